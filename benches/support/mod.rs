@@ -1,0 +1,15 @@
+//! What both benchmark targets share: a corpus generator, and the means to drive the real binary.
+
+mod client;
+mod generator;
+mod language;
+mod page;
+mod probe;
+mod request;
+mod workspace;
+
+pub use client::Client;
+pub use generator::Generator;
+pub use probe::{Probe, wait_until};
+pub use request::Request;
+pub use workspace::{Workspace, run, write_file};
