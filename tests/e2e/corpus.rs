@@ -1,0 +1,42 @@
+//! The sample corpus, and its model-labelled questions as a guard on ranking.
+
+use std::path::Path;
+
+use crate::support::*;
+
+const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn sample() -> Site {
+    let mut site = Site::new();
+    site.docs = Path::new(PROJECT).join("corpus");
+    site
+}
+
+#[test]
+fn each_sample_account_lists_its_own_documents() {
+    let site = sample();
+    for (flags, count) in [
+        (["--user", "grace"], 9),
+        (["--user", "sam"], 9),
+        (["--user", "omar"], 8),
+        (["--tenant", "bramble"], 4),
+    ] {
+        assert_eq!(site.serve(&flags).list("uri").len(), count, "{flags:?}");
+    }
+    assert_eq!(rows(&json!([site.status()]), "documents staff_only problems"), ["14 2 []"]);
+}
+
+#[test]
+fn the_sample_questions_find_their_documents_and_answers() {
+    let site = sample();
+    for tenant in ["larkfield", "bramble"] {
+        let file = format!("{PROJECT}/tests/questions/{tenant}.jsonl");
+        let args = [&file, "--tenant", tenant, "--role", "staff", "--json"];
+        let report = site.run("eval", &args).json();
+        let questions = std::fs::read_to_string(&file).unwrap();
+        assert_eq!(report["questions"], questions.lines().count());
+        for (figure, floor) in [("ndcg_at_10", 0.85), ("answer_at_3", 0.65)] {
+            assert!(report[figure].as_f64().unwrap() >= floor, "{tenant}: {report:#}");
+        }
+    }
+}

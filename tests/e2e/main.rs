@@ -1,0 +1,22 @@
+//! End-to-end tests: the real binary, on real files, through its command line and MCP.
+//!
+//! No test sleeps to let the server catch up. A request sent after a save must see that save,
+//! so the tests save and then ask.
+
+#![cfg(unix)]
+
+mod access;
+mod cli;
+mod corpus;
+mod faults;
+mod files;
+mod freshness;
+mod history;
+mod identity;
+mod model;
+mod protocol;
+mod resources;
+mod rules;
+mod search;
+mod support;
+mod tools;
