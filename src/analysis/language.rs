@@ -1,0 +1,141 @@
+//! The languages that have a stemmer, and telling which one a document is in.
+
+use std::borrow::Cow;
+use std::sync::{LazyLock, OnceLock};
+
+use foldhash::HashSet;
+use frostem::{Algorithm, Stemmer};
+use whatlang::{Detector, Lang};
+
+use super::fold;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Script {
+    Latin,
+    Greek,
+    Cyrillic,
+    Armenian,
+    Arabic,
+    Devanagari,
+    Tamil,
+}
+
+/// The first language of a script stems that script's words in documents of other scripts.
+/// The code names a list of function words. The search index stores places in this table.
+const LANGUAGES: [(Lang, Algorithm, Script, &str); 29] = [
+    (Lang::Eng, Algorithm::English, Script::Latin, "en"),
+    (Lang::Deu, Algorithm::German, Script::Latin, "de"),
+    (Lang::Fra, Algorithm::French, Script::Latin, "fr"),
+    (Lang::Spa, Algorithm::Spanish, Script::Latin, "es"),
+    (Lang::Por, Algorithm::Portuguese, Script::Latin, "pt"),
+    (Lang::Ita, Algorithm::Italian, Script::Latin, "it"),
+    (Lang::Nld, Algorithm::Dutch, Script::Latin, "nl"),
+    (Lang::Swe, Algorithm::Swedish, Script::Latin, "sv"),
+    (Lang::Dan, Algorithm::Danish, Script::Latin, "da"),
+    (Lang::Nob, Algorithm::Norwegian, Script::Latin, "no"),
+    (Lang::Fin, Algorithm::Finnish, Script::Latin, "fi"),
+    (Lang::Pol, Algorithm::Polish, Script::Latin, "pl"),
+    (Lang::Ces, Algorithm::Czech, Script::Latin, "cs"),
+    (Lang::Hun, Algorithm::Hungarian, Script::Latin, "hu"),
+    (Lang::Ron, Algorithm::Romanian, Script::Latin, "ro"),
+    (Lang::Tur, Algorithm::Turkish, Script::Latin, "tr"),
+    (Lang::Cat, Algorithm::Catalan, Script::Latin, "ca"),
+    (Lang::Est, Algorithm::Estonian, Script::Latin, "et"),
+    (Lang::Lit, Algorithm::Lithuanian, Script::Latin, "lt"),
+    (Lang::Ind, Algorithm::Indonesian, Script::Latin, "id"),
+    (Lang::Hrv, Algorithm::Serbian, Script::Latin, "hr"),
+    (Lang::Ell, Algorithm::Greek, Script::Greek, "el"),
+    (Lang::Rus, Algorithm::Russian, Script::Cyrillic, "ru"),
+    (Lang::Hye, Algorithm::Armenian, Script::Armenian, "hy"),
+    (Lang::Ara, Algorithm::Arabic, Script::Arabic, "ar"),
+    (Lang::Pes, Algorithm::Persian, Script::Arabic, "fa"),
+    (Lang::Hin, Algorithm::Hindi, Script::Devanagari, "hi"),
+    (Lang::Nep, Algorithm::Nepali, Script::Devanagari, "ne"),
+    (Lang::Tam, Algorithm::Tamil, Script::Tamil, "ta"),
+];
+
+/// Frequent in English and rare in the other languages.
+const SIGNS_OF_ENGLISH: [&str; 14] = [
+    "the", "and", "of", "to", "that", "with", "for", "you", "this", "are", "is", "your", "from",
+    "not",
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Language(u8);
+
+impl Language {
+    pub const ENGLISH: Self = Self(0);
+    pub const COUNT: usize = LANGUAGES.len();
+
+    pub fn from_number(number: u64) -> Self {
+        if number < Self::COUNT as u64 { Self(number as u8) } else { Self::ENGLISH }
+    }
+
+    pub fn number(self) -> usize {
+        self.0.into()
+    }
+
+    pub(super) fn tag(self) -> char {
+        char::from(b'A' + self.0)
+    }
+
+    /// A wrong guess costs only inflections, since queries are stemmed in every document's language.
+    pub fn of(sample: &str) -> Self {
+        static DETECTOR: LazyLock<Detector> =
+            LazyLock::new(|| Detector::with_allowlist(LANGUAGES.map(|(lang, ..)| lang).to_vec()));
+        let words = || sample.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1);
+        // The detector takes longer than all the rest of indexing a page.
+        let signs = words()
+            .filter(|word| SIGNS_OF_ENGLISH.iter().any(|sign| word.eq_ignore_ascii_case(sign)))
+            .count();
+        if signs * 12 >= words().count() {
+            return Self::ENGLISH;
+        }
+        let guess = DETECTOR.detect(sample).and_then(|info| {
+            let guess = Self(LANGUAGES.iter().position(|(lang, ..)| *lang == info.lang())? as u8);
+            let hits = |language: Self| {
+                words().filter(|word| language.is_function_word(&fold(word))).count()
+            };
+            let is_accented = sample.contains(|c: char| !c.is_ascii() && c.is_alphabetic());
+            let is_supported = hits(guess) > hits(Self::ENGLISH) || is_accented && signs == 0;
+            (info.is_reliable() || is_supported).then_some(guess)
+        });
+        guess.unwrap_or(Self::ENGLISH)
+    }
+
+    /// The language that stems a folded word in a document of this language, if any does.
+    pub fn for_word(self, word: &str) -> Option<Self> {
+        let script = match word.chars().next()? as u32 {
+            _ if word.bytes().any(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic()) => {
+                return None;
+            }
+            0..=0x24f => Script::Latin,
+            0x370..=0x3ff => Script::Greek,
+            0x400..=0x52f => Script::Cyrillic,
+            0x530..=0x58f => Script::Armenian,
+            0x600..=0x6ff => Script::Arabic,
+            0x900..=0x97f => Script::Devanagari,
+            0xb80..=0xbff => Script::Tamil,
+            _ => return None,
+        };
+        if LANGUAGES[self.number()].2 == script {
+            return Some(self);
+        }
+        LANGUAGES.iter().position(|(_, _, own, _)| *own == script).map(|number| Self(number as u8))
+    }
+
+    pub(super) fn stem(self, word: &str) -> Cow<'_, str> {
+        Stemmer::new(LANGUAGES[self.number()].1).stem(word)
+    }
+
+    /// Whether a folded word is one such as "the" or "how".
+    pub fn is_function_word(self, word: &str) -> bool {
+        static LISTS: [OnceLock<HashSet<String>>; Language::COUNT] =
+            [const { OnceLock::new() }; Language::COUNT];
+        let list = LISTS[self.number()].get_or_init(|| {
+            let listed = stop_words::lookup(LANGUAGES[self.number()].3).unwrap_or_default();
+            listed.iter().map(|word| fold(word)).collect()
+        });
+        list.contains(word)
+    }
+}

@@ -1,0 +1,152 @@
+//! From a word to the terms that stand for it in the index.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::Language;
+
+/// A term starts with the tag of the language that stemmed it, or with this.
+const UNSTEMMED: char = '_';
+
+/// A word's terms in one language.
+pub struct Stems {
+    /// Of the word without accents, so that `RESUME` finds `résumé`.
+    pub plain: String,
+    /// Of the word as written, where that differs: some endings are known by their accents.
+    pub accented: Option<String>,
+}
+
+impl Stems {
+    pub fn of(word: &str, language: Language) -> Self {
+        let folded = fold(word);
+        let Some(language) = language.for_word(&folded) else {
+            return Self { plain: glyph_term(&folded), accented: None };
+        };
+        let tagged = |stem: &str| format!("{}{stem}", language.tag());
+        let plain = tagged(&fold(&language.stem(&folded)));
+        let accented =
+            (!word.is_ascii()).then(|| tagged(&fold(&language.stem(&word.to_lowercase()))));
+        Self { accented: accented.filter(|accented| *accented != plain), plain }
+    }
+
+    pub fn into_terms(self) -> impl Iterator<Item = String> {
+        [self.plain].into_iter().chain(self.accented)
+    }
+}
+
+/// The term for text that no language stems.
+pub fn glyph_term(text: &str) -> String {
+    let mut term = String::with_capacity(text.len() + 1);
+    term.push(UNSTEMMED);
+    term.push_str(text);
+    term
+}
+
+/// A word without letter case, accents or optional vowel signs.
+pub fn fold(word: &str) -> String {
+    if word.is_ascii() {
+        return word.to_ascii_lowercase();
+    }
+    let mut folded = String::with_capacity(word.len());
+    for c in word.nfd().flat_map(char::to_lowercase) {
+        match c {
+            '\u{300}'..='\u{36f}'
+            | '\u{591}'..='\u{5c7}'
+            | '\u{640}'
+            | '\u{64b}'..='\u{65f}'
+            | '\u{670}' => {}
+            // Letters such as ß, ø and ł have no accent to take off.
+            '\u{c0}'..='\u{24f}' => {
+                let ascii = deunicode::deunicode_char(c)
+                    .filter(|ascii| ascii.bytes().all(|byte| byte.is_ascii_lowercase()));
+                folded.push_str(ascii.unwrap_or(c.encode_utf8(&mut [0; 4])));
+            }
+            'ς' => folded.push('σ'),
+            '\u{660}'..='\u{669}' | '\u{6f0}'..='\u{6f9}' => {
+                folded.push(char::from(b'0' + (c as u32 % 16) as u8))
+            }
+            _ => folded.push(c),
+        }
+    }
+    folded
+}
+
+/// A compound as one word, so that `max_retry` meets `maxRetry` and `e-mail` meets `email`.
+/// Between digits a dot stays: `1.21` is not `12.1`.
+pub fn whole(compound: &str) -> String {
+    let mut joined = String::with_capacity(compound.len());
+    for piece in compound.split_inclusive(['_', '-', '.', ':', ',', '\u{2010}']) {
+        if joined.ends_with('.') && !piece.starts_with(|c: char| c.is_ascii_digit()) {
+            joined.pop();
+        }
+        let word = piece.trim_end_matches(['_', '-', '.', ':', ',', '\u{2010}']);
+        joined.push_str(word);
+        if word.len() < piece.len()
+            && !piece.ends_with(',')
+            && word.ends_with(|c: char| c.is_ascii_digit())
+        {
+            joined.push('.');
+        }
+    }
+    joined
+}
+
+/// The words inside `maxRetryCount`, `HTTPServer`, `100GB` or `C++`. Empty for a simple word.
+pub fn parts(word: &str) -> Vec<&str> {
+    let bare = word.trim_end_matches(['+', '#']);
+    let letters: Vec<_> = bare.char_indices().collect();
+    let is =
+        |index: usize, test: fn(char) -> bool| letters.get(index).is_some_and(|&(_, c)| test(c));
+    let digits = letters.iter().take_while(|(_, c)| c.is_ascii_digit()).count();
+    // A mix of letters and digits beyond this is a key or a hash.
+    let is_noise = letters[digits..].iter().filter(|(_, c)| c.is_ascii_digit()).count() > 3;
+    let is_start = |&index: &usize| {
+        let ends_capitals = is(index + 1, char::is_lowercase) && is(index + 2, char::is_lowercase);
+        let is_unit =
+            index == digits && (index..letters.len()).all(|index| is(index, char::is_alphabetic));
+        is_unit
+            || is(index, char::is_uppercase) && (is(index - 1, char::is_lowercase) || ends_capitals)
+    };
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for (next, _) in
+        (1..letters.len()).filter(|_| !is_noise).filter(is_start).map(|index| letters[index])
+    {
+        parts.push(&bare[start..next]);
+        start = next;
+    }
+    if start > 0 || bare.len() < word.len() {
+        parts.push(&bare[start..]);
+    }
+    parts
+}
+
+/// Whether a folded word is one that spelling correction deals in.
+pub fn is_spellable(folded: &str) -> bool {
+    (4..=30).contains(&folded.chars().count()) && folded.chars().all(char::is_alphabetic)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identifiers_split_and_join() {
+        assert_eq!(parts("maxRetryCount"), ["max", "Retry", "Count"]);
+        assert_eq!(parts("HTTPServer"), ["HTTP", "Server"]);
+        assert_eq!(parts("100GB"), ["100", "GB"]);
+        assert_eq!(parts("C++"), ["C"]);
+        assert_eq!([parts("APIs"), parts("Word"), parts("ec2")].concat(), [""; 0]);
+        assert_eq!(
+            ["max_retry", "2.14.1", "1,000", "s3-bucket", "a::b"].map(whole),
+            ["maxretry", "2.14.1", "1000", "s3bucket", "ab"]
+        );
+    }
+
+    #[test]
+    fn folding_keeps_only_the_letters() {
+        assert_eq!(
+            ["Straße", "RÉSUMÉ", "Łódź", "İzmir", "مُحَمَّد", "ΟΔΌΣ"].map(fold),
+            ["strasse", "resume", "lodz", "izmir", "محمد", "οδοσ"]
+        );
+    }
+}

@@ -1,0 +1,124 @@
+//! The `pressmark` command.
+
+mod args;
+mod eval;
+mod output;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::knowledge::{Forgotten, HistoryRequest, Inert, Library, Location, SearchRequest, Shelf};
+use crate::{Error, mcp};
+use args::{Arguments, Command, Place, Who};
+use output::{print, report, with_progress};
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Library(#[from] Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("{0}")]
+    Other(String),
+}
+
+pub fn main() -> ExitCode {
+    match run(Arguments::parse().command) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever reads the output has seen enough.
+        Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            crate::log(Inert::lines(&failure.to_string()));
+            ExitCode::from(if matches!(failure, Failure::Library(Error::Invalid(_))) {
+                2
+            } else {
+                1
+            })
+        }
+    }
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Serve { place, who } => {
+            let library = Library::open(&place.into())?;
+            let caller = library.admit(who.into())?;
+            Ok(mcp::serve_stdio(library, caller)?)
+        }
+        Command::Index { place, from_git, moved_from } => {
+            index(&Location { moved_from, ..place.into() }, from_git)
+        }
+        Command::Search { place, query, limit, narrowing, json, who } => {
+            let request =
+                SearchRequest { query, limit: limit.map(usize::from), filters: narrowing.into() };
+            with_shelf(place, who, |shelf| Ok(report(&shelf.search(&request)?, json)?))
+        }
+        Command::Read { place, uri, as_of, who } => with_shelf(place, who, |shelf| {
+            Ok(print(&shelf.read(&shelf.uri_for(&uri), as_of.as_deref())?.text)?)
+        }),
+        Command::History { place, uri, from, to, json, who } => {
+            let request = HistoryRequest { uri, from_version: from, to_version: to };
+            with_shelf(place, who, |shelf| Ok(report(&shelf.history(&request, usize::MAX)?, json)?))
+        }
+        Command::Status { place, strict, json } => status(&place.into(), strict, json),
+        Command::Forget { place, uri } => forget(&place.into(), &uri),
+        Command::Eval { place, questions, json, who } => {
+            let questions = eval::load(&questions).map_err(Failure::Other)?;
+            with_shelf(place, who, |shelf| Ok(report(&eval::evaluate(shelf, &questions)?, json)?))
+        }
+    }
+}
+
+fn with_shelf(
+    place: Place,
+    who: Who,
+    answer: impl FnOnce(&mut Shelf) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let mut library = Library::open(&place.into())?;
+    let caller = library.admit(who.into())?;
+    with_progress(|progress| library.update(progress))?;
+    answer(&mut library.shelf(&caller))
+}
+
+fn index(location: &Location, from_git: bool) -> Result<(), Failure> {
+    let mut library = Library::open(location)?;
+    library.verify()?;
+    if from_git {
+        let commits = with_progress(|progress| library.import_git_history(progress))?;
+        print(&format!("Imported {commits} commits. Their earlier versions are staff-only.\n"))?;
+    }
+    with_progress(|progress| library.update(progress))?;
+    let status = library.status();
+    print(&format!("Up to date: {}.\n", status.summary()))?;
+    if !status.problems.is_empty() {
+        print(&format!(
+            "Problems: {}. `pressmark status` names each with its cause.\n",
+            status.problems.len()
+        ))?;
+    }
+    Ok(())
+}
+
+fn status(location: &Location, strict: bool, json: bool) -> Result<(), Failure> {
+    let mut library = Library::open(location)?;
+    library.verify()?;
+    let status = with_progress(|progress| library.examine(progress))?;
+    report(&status, json)?;
+    match strict && !status.problems.is_empty() {
+        true => Err(Failure::Other("there are problems, and --strict allows none".to_owned())),
+        false => Ok(()),
+    }
+}
+
+fn forget(location: &Location, uri: &str) -> Result<(), Failure> {
+    let mut library = Library::open(location)?;
+    with_progress(|progress| library.update(progress))?;
+    let Forgotten { versions, same_text_at } =
+        library.forget(uri).map_err(|error| Failure::Other(error.to_string()))?;
+    print(&format!("Erased {versions} version{}.\n", if versions == 1 { "" } else { "s" }))?;
+    Ok(same_text_at
+        .iter()
+        .try_for_each(|uri| print(&format!("The same text is still kept as {uri}\n")))?)
+}

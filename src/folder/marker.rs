@@ -1,0 +1,70 @@
+//! A running server's own files in the index directory: one to pass through the watcher's queue,
+//! and one that tells `status` when the server cannot rely on events.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::home::{Home, open_private_file};
+
+const STATE_EXTENSION: &str = "state";
+
+pub struct Marker {
+    path: PathBuf,
+    /// Shows that the server is alive.
+    _lock: File,
+}
+
+impl Marker {
+    pub fn create(home: &Home) -> io::Result<Self> {
+        // Without the lock, a marker that is not locked yet would look abandoned.
+        let _setup = home.lock_for_setup().map_err(io::Error::other)?;
+        markers(home).filter(|marker| !is_alive(marker)).for_each(|marker| remove(&marker));
+        let started = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let path = home.servers().join(format!("{}-{}", std::process::id(), started.as_nanos()));
+        open_private_file(&path)?;
+        let lock = File::open(&path)?;
+        lock.lock()?;
+        Ok(Self { path, _lock: lock })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Raises an event and writes nothing.
+    pub fn touch(&self) -> io::Result<()> {
+        File::options().write(true).open(&self.path).map(drop)
+    }
+
+    pub fn set_state(&self, state: &str) {
+        // On a full disk `status` goes without it.
+        fs::write(self.path.with_extension(STATE_EXTENSION), state).ok();
+    }
+
+    pub fn remove(&self) {
+        remove(&self.path);
+    }
+}
+
+/// For each running server, what it has to say about its freshness, if anything.
+pub fn server_states(home: &Home) -> Vec<Option<String>> {
+    let alive = markers(home).filter(|marker| is_alive(marker));
+    alive.map(|marker| fs::read_to_string(marker.with_extension(STATE_EXTENSION)).ok()).collect()
+}
+
+fn markers(home: &Home) -> impl Iterator<Item = PathBuf> {
+    let files =
+        fs::read_dir(home.servers()).into_iter().flatten().flatten().map(|entry| entry.path());
+    files.filter(|file| file.extension().is_none())
+}
+
+fn is_alive(marker: &Path) -> bool {
+    File::open(marker).is_ok_and(|file| file.try_lock_shared().is_err())
+}
+
+fn remove(marker: &Path) {
+    fs::remove_file(marker.with_extension(STATE_EXTENSION)).ok();
+    fs::remove_file(marker).ok();
+}

@@ -1,0 +1,61 @@
+//! File names as text, and back. A byte that is not UTF-8 becomes U+FFFD and two hex digits.
+
+use std::ffi::OsStr;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+const ESCAPE: char = char::REPLACEMENT_CHARACTER;
+
+pub fn to_text(name: &OsStr) -> String {
+    from_bytes(name.as_encoded_bytes())
+}
+
+pub fn from_bytes(name: &[u8]) -> String {
+    let mut text = String::with_capacity(name.len());
+    for chunk in name.utf8_chunks() {
+        text.push_str(&chunk.valid().replace(ESCAPE, "\u{fffd}ef\u{fffd}bf\u{fffd}bd"));
+        chunk
+            .invalid()
+            .iter()
+            .for_each(|byte| write!(text, "{ESCAPE}{byte:02x}").unwrap_or_default());
+    }
+    text
+}
+
+/// The place on disk of a path below `root`.
+pub fn locate(root: &Path, path: &str) -> PathBuf {
+    #[cfg(unix)]
+    if let Some((first, escaped)) = path.split_once(ESCAPE) {
+        let mut bytes = first.as_bytes().to_vec();
+        for (digits, rest) in escaped.split(ESCAPE).filter_map(|part| part.split_at_checked(2)) {
+            bytes.extend(u8::from_str_radix(digits, 16));
+            bytes.extend(rest.as_bytes());
+        }
+        return root.join(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(&bytes));
+    }
+    if path.is_empty() { root.to_owned() } else { root.join(path) }
+}
+
+/// The path below `root` of a place on disk.
+pub fn below(root: &Path, place: &Path) -> Option<String> {
+    Some(place.strip_prefix(root).ok()?.iter().map(to_text).collect::<Vec<_>>().join("/"))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::ffi::OsStrExt;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_name_leads_back_to_its_file(name in prop::collection::vec(prop::sample::select(&b"e9\xef\xbf\xbd\xe9\xc3"[..]), 1..9)) {
+            let place = Path::new("/docs").join(OsStr::from_bytes(&name));
+            prop_assert_eq!(locate(Path::new("/docs"), &from_bytes(&name)), place);
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Reading one file, and never half a save.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::{is_open_for_writing, names};
+use crate::markdown::{Decoded, decode};
+use crate::model::Stamp;
+
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+/// A file that is still open this long after its last write is taken as saved.
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+
+/// What the watcher has seen of a file since it was last read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hint {
+    /// It was written to and not closed since.
+    pub is_open: bool,
+    /// A save of it was completed.
+    pub was_saved: bool,
+}
+
+pub struct FileText {
+    pub decoded: Decoded,
+    pub stamp: Stamp,
+    pub modified: Option<SystemTime>,
+}
+
+pub enum Unread {
+    Missing,
+    /// A save is under way.
+    Busy,
+    /// With the cause and the next step.
+    Refused(String),
+}
+
+/// Waits for a save that is under way until `patience`.
+pub fn read(root: &Path, path: &str, hint: Hint, patience: Instant) -> Result<FileText, Unread> {
+    let place = names::locate(root, path);
+    loop {
+        match read_once(&place, hint) {
+            Err(Unread::Busy) if Instant::now() < patience => {
+                std::thread::sleep(Duration::from_micros(500))
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+fn read_once(place: &Path, hint: Hint) -> Result<FileText, Unread> {
+    let started = SystemTime::now();
+    let mut options = File::options();
+    // It may have become a link or a pipe since it was listed.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        libc::O_NOFOLLOW | libc::O_NONBLOCK,
+    );
+    let file = options.read(true).open(place)?;
+    let before = file.metadata()?;
+    if !before.is_file() {
+        return Err(Unread::Missing);
+    }
+    refuse_large(before.len())?;
+    let mut bytes = Vec::with_capacity(before.len() as usize + 1);
+    (&file).take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    let modified = before.modified().ok();
+    let is_recent = modified.is_some_and(|modified| {
+        started.duration_since(modified).unwrap_or_else(|ahead| ahead.duration()) < LONGEST_PAUSE
+    });
+    // In this order: with no writer now and no change since before the read, the bytes are a whole save.
+    if is_recent && is_open_for_writing(&file).unwrap_or(hint.is_open)
+        || digest(&file.metadata()?) != digest(&before)
+    {
+        return Err(Unread::Busy);
+    }
+    Ok(FileText {
+        decoded: text_of(&bytes)?,
+        stamp: Stamp { digest: digest(&before), racy: is_racy(&before, started) },
+        modified,
+    })
+}
+
+/// The text of a file's bytes, if they can be a document.
+pub fn text_of(bytes: &[u8]) -> Result<Decoded, Unread> {
+    refuse_large(bytes.len() as u64)?;
+    let decoded = decode(bytes);
+    if memchr::memchr(0, decoded.text.as_bytes()).is_some() {
+        return Err(Unread::Refused(
+            "it is binary, or its encoding is UTF-16 without a byte-order mark. Save it as UTF-8"
+                .to_owned(),
+        ));
+    }
+    Ok(decoded)
+}
+
+fn refuse_large(size: u64) -> Result<(), Unread> {
+    match size > MAX_FILE_BYTES {
+        true => Err(Unread::Refused(format!(
+            "it is over the limit of {} MiB. Split it into smaller files",
+            MAX_FILE_BYTES >> 20
+        ))),
+        false => Ok(()),
+    }
+}
+
+impl From<io::Error> for Unread {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ => Self::Refused(format!("it is unreadable: {error}. Check its permissions")),
+        }
+    }
+}
+
+/// The digest that a [`Stamp`] of this file would have now.
+pub fn digest_at(root: &Path, path: &str) -> Option<u64> {
+    fs::symlink_metadata(names::locate(root, path)).ok().map(|metadata| digest(&metadata))
+}
+
+pub(super) fn digest(metadata: &Metadata) -> u64 {
+    let (changed, inode) = change_and_inode(metadata);
+    let modified = metadata
+        .modified()
+        .ok()
+        .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
+        .unwrap_or_default();
+    let parts = [metadata.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, inode];
+    let hash = blake3::hash(parts.map(u64::to_le_bytes).as_flattened());
+    u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash is 32 bytes"))
+}
+
+/// Whether a write after `read_at` could fall in the same tick of the file system's clock as the last one.
+fn is_racy(metadata: &Metadata, read_at: SystemTime) -> bool {
+    let (changed, _) = change_and_inode(metadata);
+    let tick = if changed.subsec_nanos() == 0 {
+        Duration::from_secs(2)
+    } else {
+        Duration::from_millis(20)
+    };
+    SystemTime::UNIX_EPOCH
+        .checked_add(changed.saturating_add(tick))
+        .is_none_or(|safe| read_at < safe)
+}
+
+#[cfg(unix)]
+fn change_and_inode(metadata: &Metadata) -> (Duration, u64) {
+    use std::os::unix::fs::MetadataExt;
+    (Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32), metadata.ino())
+}
+
+#[cfg(not(unix))]
+fn change_and_inode(metadata: &Metadata) -> (Duration, u64) {
+    (
+        metadata
+            .modified()
+            .ok()
+            .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
+            .unwrap_or_default(),
+        0,
+    )
+}

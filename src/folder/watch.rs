@@ -1,0 +1,276 @@
+//! File-system events, as hints of where to look, and a barrier that waits for those still on their way.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind, RenameMode};
+use notify::{
+    Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _,
+};
+use parking_lot::Mutex;
+
+use super::ignores::{IGNORE_FILES, REPOSITORY_EXCLUDES};
+use super::marker::Marker;
+use super::{names, scan};
+use crate::home::Home;
+use crate::model::path;
+use crate::rules::FILE_NAME;
+
+/// Only inotify keeps one queue in order, and needs a watch for each folder.
+const HAS_INOTIFY: bool = cfg!(target_os = "linux");
+const BARRIER_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub struct Signal {
+    /// Below the docs folder.
+    pub path: String,
+    pub touch: Touch,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Touch {
+    Written,
+    Saved,
+    /// A file went, perhaps as the first step of a save.
+    Removed,
+    Other,
+    /// Events were lost.
+    Overflow,
+}
+
+/// How far events can be relied on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Coverage {
+    Complete,
+    /// The queue has overflowed at least once.
+    Overflowed,
+    /// Some changes are never reported, for this reason.
+    Silent(String),
+    /// Some folders have no watch, for this reason.
+    Partial(String),
+}
+
+pub struct Watcher {
+    root: PathBuf,
+    home: Home,
+    events: Mutex<Option<RecommendedWatcher>>,
+    /// One barrier is in flight at a time.
+    barrier: Mutex<Barrier>,
+    coverage: Mutex<Coverage>,
+}
+
+struct Barrier {
+    marker: Option<Marker>,
+    /// Markers whose events have arrived.
+    passed: Receiver<PathBuf>,
+}
+
+impl Watcher {
+    /// Watches nothing until it is told to. If the system refuses, [`Self::coverage`] says so.
+    pub fn start(root: &Path, home: &Home, hear: impl Fn(Signal) + Send + 'static) -> Self {
+        let (pass, passed) = channel();
+        let (docs, servers) = (root.to_owned(), home.servers());
+        let handle = move |event: notify::Result<Event>| match event {
+            Ok(event) if !event.need_rescan() => {
+                for place in event.paths {
+                    if !place.starts_with(&servers) {
+                        signal(&docs, &place, event.kind).into_iter().for_each(&hear);
+                    } else if matches!(event.kind, EventKind::Access(_)) {
+                        pass.send(place).ok();
+                    }
+                }
+            }
+            _ => hear(Signal { path: String::new(), touch: Touch::Overflow }),
+        };
+        let config = Config::default()
+            .with_follow_symlinks(false)
+            .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let (events, coverage) = match RecommendedWatcher::new(handle, config) {
+            Ok(events) => (
+                Some(events),
+                silent_file_system(root).map_or(Coverage::Complete, Coverage::Silent),
+            ),
+            Err(error) => (
+                None,
+                Coverage::Partial(format!(
+                    "the system gives no watcher ({error}); raise fs.inotify.max_user_instances"
+                )),
+            ),
+        };
+        let barrier = Mutex::new(Barrier { marker: None, passed });
+        let watcher = Self {
+            root: root.to_owned(),
+            home: home.clone(),
+            events: Mutex::new(events),
+            barrier,
+            coverage: Mutex::new(Coverage::Complete),
+        };
+        watcher.renew_marker(&mut watcher.barrier.lock());
+        watcher.degrade(coverage);
+        watcher
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        self.coverage.lock().clone()
+    }
+
+    /// Records that events are less reliable than was thought.
+    pub fn degrade(&self, to: Coverage) {
+        let mut coverage = self.coverage.lock();
+        if to.rank() > coverage.rank() {
+            *coverage = to.clone();
+            drop(coverage);
+            crate::log(&to);
+            self.barrier.lock().marker.iter().for_each(|marker| marker.set_state(&to.to_string()));
+        }
+    }
+
+    pub(super) fn watch(&self, places: &[PathBuf]) {
+        let operation = |place: &PathBuf| match HAS_INOTIFY || !place.starts_with(&self.root) {
+            true => Some(PathOp::watch_non_recursive(place)),
+            false => (*place == self.root).then(|| PathOp::watch_recursive(place)),
+        };
+        if let Some(reason) = self.update(places.iter().filter_map(operation).collect()) {
+            self.degrade(Coverage::Partial(reason));
+        }
+    }
+
+    pub(super) fn unwatch(&self, places: &[PathBuf]) {
+        self.update(places.iter().map(PathOp::unwatch).collect());
+    }
+
+    /// Returns the reason if the system has run out of watches.
+    fn update(&self, mut operations: Vec<PathOp>) -> Option<String> {
+        let mut events = self.events.lock();
+        while !operations.is_empty() {
+            let Err(failure) = events.as_mut()?.update_paths(operations) else { break };
+            if matches!(failure.source.kind, ErrorKind::MaxFilesWatch) {
+                return Some(
+                    "the inotify watches are used up; raise fs.inotify.max_user_watches".to_owned(),
+                );
+            }
+            // A folder that is gone or unreadable is the scan's business.
+            operations = failure.remaining;
+        }
+        None
+    }
+
+    /// Returns once every earlier change has been signalled. False if that cannot be vouched for.
+    pub fn barrier(&self) -> bool {
+        if !HAS_INOTIFY {
+            return true;
+        }
+        let mut barrier = self.barrier.lock();
+        let Barrier { marker: Some(marker), passed } = &*barrier else { return false };
+        let mut arrivals = std::iter::from_fn(|| passed.recv_timeout(BARRIER_TIMEOUT).ok());
+        let has_passed = marker.touch().is_ok() && arrivals.any(|place| place == marker.path());
+        if !has_passed {
+            // Its event may still come, and must not be taken for a later one.
+            self.renew_marker(&mut barrier);
+        }
+        has_passed
+    }
+
+    fn renew_marker(&self, barrier: &mut Barrier) {
+        barrier.marker.take().inspect(Marker::remove);
+        barrier.marker = Marker::create(&self.home).ok();
+        let operations = barrier
+            .marker
+            .iter()
+            .map(|marker| PathOp::watch_non_recursive(marker.path()))
+            .collect();
+        // Should this fail, so will watching the folders, and then no barrier is tried.
+        self.update(operations);
+        let coverage = self.coverage();
+        if let Some(marker) = barrier.marker.as_ref().filter(|_| coverage != Coverage::Complete) {
+            marker.set_state(&coverage.to_string());
+        }
+    }
+
+    /// Leaves nothing behind in the index directory.
+    pub fn retire(&self) {
+        self.barrier.lock().marker.take().inspect(Marker::remove);
+    }
+}
+
+impl Coverage {
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Complete => 0,
+            Self::Overflowed => 1,
+            Self::Silent(_) => 2,
+            Self::Partial(_) => 3,
+        }
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Complete => write!(f, "watching: a save shows as soon as it is made"),
+            Self::Overflowed => {
+                write!(f, "watching, and scanning whenever the event queue overflows, as it has")
+            }
+            Self::Silent(reason) => write!(f, "scanning every few seconds, because {reason}"),
+            Self::Partial(reason) => write!(f, "scanning before each request, because {reason}"),
+        }
+    }
+}
+
+fn signal(root: &Path, place: &Path, kind: EventKind) -> Option<Signal> {
+    let touch = match kind {
+        EventKind::Access(AccessKind::Close(AccessMode::Write))
+        | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Touch::Saved,
+        EventKind::Access(_) => return None,
+        EventKind::Create(CreateKind::File) | EventKind::Modify(ModifyKind::Data(_))
+            if HAS_INOTIFY =>
+        {
+            Touch::Written
+        }
+        EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)) => {
+            Touch::Removed
+        }
+        _ => Touch::Other,
+    };
+    let name = place.file_name().map(names::to_text).unwrap_or_default();
+    let path = names::below(root, place);
+    let is_exclude_list = place.ends_with(REPOSITORY_EXCLUDES);
+    if is_exclude_list || name == FILE_NAME || IGNORE_FILES.contains(&name.as_str()) {
+        let folder =
+            path.as_deref().filter(|_| !is_exclude_list).map_or("", path::parent).to_owned();
+        // Half of such a file would open what the whole keeps out, so its close is waited for.
+        let is_half = touch == Touch::Written && !place.is_symlink();
+        return (!is_half).then_some(Signal {
+            path: folder,
+            touch: if touch == Touch::Removed { touch } else { Touch::Other },
+        });
+    }
+    let path = path.filter(|path| !path.split('/').any(scan::is_left_out))?;
+    if path::is_markdown(&path) {
+        return Some(Signal { path, touch });
+    }
+    let may_be_folder =
+        !matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_)));
+    may_be_folder.then_some(Signal { path, touch: Touch::Other })
+}
+
+/// Why changes made elsewhere would not be reported, if the folder is on such a file system.
+#[cfg(target_os = "linux")]
+fn silent_file_system(root: &Path) -> Option<String> {
+    let name = match rustix::fs::statfs(root).ok()?.f_type as u32 {
+        0x6969 => "NFS",
+        0x517b | 0xff53_4d42 | 0xfe53_4d42 => "SMB",
+        0x0102_1997 => "9p",
+        0x6573_5546 => "FUSE",
+        0x00c3_6400 => "Ceph",
+        0x786f_4256 => "a VirtualBox share",
+        _ => return None,
+    };
+    Some(format!("the folder is on {name}, which may not report changes"))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn silent_file_system(_: &Path) -> Option<String> {
+    None
+}

@@ -1,0 +1,138 @@
+//! Filling a new store from the first-parent history of the folder's git repository.
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use super::batch::{Batch, Ending};
+use super::content::Content;
+use super::identity::{self, Claim, Newcomer, Texts};
+use super::{Cause, Ledger, Plan, Work};
+use crate::folder::git::{self, Blobs, Commit};
+use crate::folder::{self, Bounds, Scanner};
+use crate::model::{Document, DocumentKey, Presence, Tenant, TenantKey, date, slug};
+use crate::store::{News, Store};
+use crate::{Error, Result};
+
+/// Imports all or nothing, and returns the number of commits. The caller holds the writer's lock.
+pub fn import(
+    store: &Store,
+    ledger: &mut Ledger,
+    scanner: &mut Scanner,
+    progress: &dyn Fn(usize, usize),
+) -> Result<usize> {
+    if ledger.catalog.documents().next().is_some() {
+        return Err(Error::Git("this index already has versions of its own. Give --index a new directory, or leave out --from-git".to_owned()));
+    }
+    let commits = git::log(scanner.root())?;
+    // What is left out today is left out of the past too.
+    let plan = Plan::new(&Work::everything(Cause::Start), ledger, scanner)?;
+    let bounds = Bounds { rules: &plan.rules, fences: &plan.settings.fences };
+    let mut replay = Replay {
+        batch: Batch::begin(store, ledger, &plan.rules, &plan.settings)?,
+        blobs: Blobs::start(scanner.root())?,
+        store,
+        at: HashMap::default(),
+        last_at: HashMap::default(),
+        earlier_ids: Vec::new(),
+    };
+    replay.batch.now = Timestamp::MIN;
+    for (number, commit) in commits.iter().enumerate() {
+        replay.commit(commit, &|path| scanner.would_serve(path, bounds))?;
+        progress(number + 1, commits.len());
+    }
+    let news = replay.finish()?;
+    ledger.absorb(news)?;
+    Ok(commits.len())
+}
+
+struct Replay<'a> {
+    batch: Batch<'a>,
+    blobs: Blobs,
+    store: &'a Store,
+    at: HashMap<String, DocumentKey>,
+    /// The document that was last deleted at each path.
+    last_at: HashMap<String, DocumentKey>,
+    earlier_ids: Vec<(TenantKey, String, DocumentKey)>,
+}
+
+impl Replay<'_> {
+    fn commit(&mut self, commit: &Commit, is_served: &dyn Fn(&str) -> bool) -> Result<()> {
+        // Versions are dated in order, even where commits are not.
+        self.batch.now = self.batch.now.max(commit.date.min(date::now()));
+        let moved: Vec<_> = commit
+            .changes
+            .iter()
+            .map(|change| change.from.as_ref().and_then(|from| self.remove(from)))
+            .collect();
+        for (change, moved) in commit.changes.iter().zip(moved) {
+            let Some((path, blob)) = change.to.as_ref().filter(|(path, _)| is_served(path)) else {
+                continue;
+            };
+            let bytes = self.blobs.read(blob)?;
+            let Ok(content) = folder::text_of(&bytes).and_then(|text| Content::new(path, text))
+            else {
+                continue;
+            };
+            let continues = moved
+                .or_else(|| self.at.get(path).copied())
+                .or_else(|| self.returning(path, &content));
+            let Some(key) = self.batch.put(path, continues, content)? else { continue };
+            if self.at.insert(path.clone(), key).is_none() {
+                let document = &self.batch.changed[&key];
+                self.earlier_ids.extend(
+                    slug::ids_for(document.local_path())
+                        .next()
+                        .map(|id| (document.tenant, id, key)),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<News> {
+        self.batch.commit(&Ending {
+            is_import: true,
+            earlier_ids: self.earlier_ids,
+            ..Ending::default()
+        })
+    }
+
+    fn remove(&mut self, path: &str) -> Option<DocumentKey> {
+        let key = self.at.remove(path)?;
+        self.batch.set_presence(key, Presence::Gone { since: self.batch.now, witnessed: false });
+        self.last_at.insert(path.to_owned(), key);
+        Some(key)
+    }
+
+    /// The deleted document that comes back with this file, if it is one.
+    fn returning(&self, path: &str, content: &Content) -> Option<DocumentKey> {
+        let old = self
+            .batch
+            .get(*self.last_at.get(path)?)
+            .filter(|old| old.is_gone() && old.path == path)?;
+        let newcomer =
+            Newcomer::new(path, Tenant::of(&self.batch.settings.tenants, path)?.key, content);
+        let claims = identity::claims(
+            &[newcomer],
+            vec![old],
+            self.batch.now,
+            &Returning { store: self.store, text: &content.text },
+        );
+        (claims.get(path) == Some(&Claim::Continues(old.key))).then_some(old.key)
+    }
+}
+
+struct Returning<'a> {
+    store: &'a Store,
+    text: &'a str,
+}
+
+impl Texts for Returning<'_> {
+    fn of_document(&self, document: &Document) -> Option<String> {
+        self.store.current_text(document).ok()
+    }
+
+    fn of_file(&self, _: &str) -> Option<String> {
+        Some(self.text.to_owned())
+    }
+}

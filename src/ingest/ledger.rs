@@ -1,0 +1,77 @@
+//! This process's copy of the store, less the texts.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::model::{Catalog, Document, DocumentKey};
+use crate::rules::Rules;
+use crate::store::{News, Settings, Store};
+use crate::{Error, Result};
+
+#[derive(Default)]
+pub struct Ledger {
+    pub catalog: Arc<Catalog>,
+    /// The rules in force: those that the catalog's access was derived from.
+    pub rules: Arc<Rules>,
+    pub(super) fences: Vec<String>,
+    /// The documents that have a file.
+    pub(super) by_path: BTreeMap<String, DocumentKey>,
+}
+
+impl Ledger {
+    /// Takes in what other processes have committed. True if there was anything.
+    pub fn refresh(&mut self, store: &Store) -> Result<bool> {
+        let Some(news) = store.news_since(self.catalog.sequence)? else { return Ok(false) };
+        self.absorb(news)?;
+        Ok(true)
+    }
+
+    pub(super) fn absorb(&mut self, News { sequence, settings, documents }: News) -> Result<()> {
+        if settings.rules != self.rules.source {
+            self.rules = Arc::new(Self::stored_rules(settings.rules.as_deref())?);
+        }
+        self.fences = settings.fences;
+        let catalog = Arc::make_mut(&mut self.catalog);
+        (catalog.sequence, catalog.tenants) = (sequence, settings.tenants);
+        // All old paths go before any new one comes, since one document may move to where another was.
+        for old in documents
+            .iter()
+            .filter_map(|document| catalog.get(document.key))
+            .filter(|old| old.has_file())
+        {
+            self.by_path.remove(&old.path);
+        }
+        let paths = documents
+            .iter()
+            .filter(|document| document.has_file())
+            .map(|document| (document.path.clone(), document.key));
+        if self.by_path.is_empty() {
+            self.by_path = paths.collect();
+        } else {
+            self.by_path.extend(paths);
+        }
+        documents.into_iter().for_each(|document| catalog.put(Arc::new(document)));
+        Ok(())
+    }
+
+    pub fn stored_rules(source: Option<&str>) -> Result<Rules> {
+        let unreadable = |message| {
+            Error::WrongIndex(format!(
+                "the rules stored in the index are not ones that this release reads: {message}. Upgrade Pressmark"
+            ))
+        };
+        Ok(source.map(Rules::parse).transpose().map_err(unreadable)?.unwrap_or_default())
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        Settings {
+            rules: self.rules.source.clone(),
+            fences: self.fences.clone(),
+            tenants: self.catalog.tenants.clone(),
+        }
+    }
+
+    pub(super) fn at(&self, path: &str) -> Option<&Arc<Document>> {
+        self.catalog.get(*self.by_path.get(path)?)
+    }
+}

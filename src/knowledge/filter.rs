@@ -1,0 +1,60 @@
+//! Narrowing a search or a list.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::model::{Document, Fields, date, path};
+use crate::{Error, Result};
+
+/// As the caller wrote them. A document must pass all.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Filters {
+    pub folder: Option<String>,
+    /// `key=value` conditions on front matter.
+    #[serde(default, rename = "where")]
+    pub conditions: Vec<String>,
+    pub changed_since: Option<String>,
+}
+
+pub(super) struct Filter {
+    folder: String,
+    field_lines: Vec<String>,
+    changed_since: Option<Timestamp>,
+}
+
+impl Filters {
+    pub(super) fn compile(&self) -> Result<Filter> {
+        let line = |condition: &String| match condition.split_once('=') {
+            Some((key, value)) if !key.trim().is_empty() => Ok(Fields::line(key, value)),
+            _ => Err(Error::invalid(format!(
+                "{condition:?} is not a `where` condition. Write key=value, such as status=current."
+            ))),
+        };
+        let mut field_lines = self.conditions.iter().map(line).collect::<Result<Vec<_>>>()?;
+        field_lines.sort();
+        field_lines.dedup();
+        Ok(Filter {
+            folder: path::caseless(&path::tidy(self.folder.as_deref().unwrap_or_default())),
+            field_lines,
+            changed_since: self
+                .changed_since
+                .as_deref()
+                .filter(|text| !text.is_empty())
+                .map(date::start_of)
+                .transpose()?,
+        })
+    }
+}
+
+impl Filter {
+    pub fn is_open(&self) -> bool {
+        self.folder.is_empty() && self.field_lines.is_empty() && self.changed_since.is_none()
+    }
+
+    pub fn admits(&self, document: &Document) -> bool {
+        self.changed_since.is_none_or(|since| document.changed_at.as_second() >= since.as_second())
+            && self.field_lines.iter().all(|line| document.facts.fields.has(line))
+            && (self.folder.is_empty()
+                || path::below(&path::caseless(document.local_path()), &self.folder).is_some())
+    }
+}

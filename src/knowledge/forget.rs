@@ -1,0 +1,98 @@
+//! Erasing text for good.
+
+use super::Library;
+use super::keeper::Keeper;
+use crate::model::{Document, Facts, Presence, TextHash, Uri};
+use crate::{Error, Result};
+
+#[derive(Debug)]
+pub struct Forgotten {
+    pub versions: usize,
+    /// Pinned URIs of other versions that have the very same text, which therefore stays.
+    pub same_text_at: Vec<String>,
+}
+
+impl Library {
+    /// Erases one earlier version, or every version of a deleted document, from every file of the index.
+    pub fn forget(&mut self, text: &str) -> Result<Forgotten> {
+        let Keeper { home, store, ledger, search, .. } = &mut self.keeper;
+        let _writing = home.lock_for_writing()?;
+        ledger.refresh(store)?;
+        let catalog = ledger.catalog.clone();
+        let refusal = || Error::NotFound(text.to_owned());
+        let uri = Uri::parse(text).ok_or_else(refusal)?;
+        if uri.section.is_some() {
+            return Err(Error::invalid(
+                "a section cannot be erased alone. Give the URI of its version",
+            ));
+        }
+        let tenant = catalog
+            .tenant_named(&uri.tenant)
+            .or_else(|| catalog.tenants.iter().rfind(|tenant| tenant.answers_to(&uri.tenant)));
+        let key = store.holder_of(tenant.ok_or_else(refusal)?.key, &uri.id)?;
+        let document = key.and_then(|key| catalog.get(key)).ok_or_else(refusal)?;
+        let all = store.versions(document.key)?;
+        let doomed = uri
+            .pin
+            .map_or(Some(all.clone()), |pin| pin.choose(&all).map(|version| vec![version.clone()]));
+        let Some(doomed) = doomed.filter(|doomed| !doomed.is_empty()) else {
+            // An earlier attempt may have been stopped between deleting the rows and rewriting the files.
+            store.scrub()?;
+            return Err(refusal());
+        };
+        let takes_last = doomed.iter().any(|version| version.number == document.version);
+        if takes_last && document.has_file() {
+            return Err(Error::invalid(format!(
+                "that is the current text of {}. Edit or delete the file first, then forget the version",
+                document.path
+            )));
+        }
+
+        // Deleted rows linger in the search index's files, so it is built anew.
+        search.erase()?;
+        let transaction = store.begin()?;
+        transaction.erase_versions(document.key, &doomed)?;
+        if takes_last {
+            transaction.put_document(&without_last_text(document, doomed.len() == all.len()))?;
+        }
+        transaction.commit()?;
+        store.scrub()?;
+        ledger.refresh(store)?;
+        let mut same_text_at = Vec::new();
+        for version in &doomed {
+            for (key, pin) in store.pins_of(&version.hash)? {
+                let uri = |other: &Document| {
+                    Some(Uri::new(
+                        &catalog.tenants.iter().find(|tenant| tenant.key == other.tenant)?.name,
+                        &other.id,
+                    ))
+                };
+                same_text_at.extend(
+                    catalog
+                        .get(key)
+                        .and_then(|other| uri(other))
+                        .map(|uri| uri.with_pin(pin).to_string()),
+                );
+            }
+        }
+        self.keeper.update_search(&|_, _, _| {})?;
+        Ok(Forgotten { versions: doomed.len(), same_text_at })
+    }
+}
+
+/// A deleted document's row, without all that came from its last text.
+fn without_last_text(document: &Document, is_all: bool) -> Document {
+    let mut bare = Document {
+        hash: TextHash([0; 16]),
+        size: 0,
+        facts: Facts::default(),
+        former_paths: Vec::new(),
+        public_since: None,
+        ..document.clone()
+    };
+    if is_all {
+        (bare.presence, bare.path, bare.local_start, bare.hidden_by) =
+            (Presence::Forgotten, String::new(), 0, None);
+    }
+    bare
+}

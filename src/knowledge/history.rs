@@ -1,0 +1,125 @@
+//! A document's versions, and what changed between two.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use similar::TextDiff;
+
+use super::shelf::Opened;
+use super::{History, Shelf, VersionEntry};
+use crate::markdown::clip;
+use crate::model::{Pin, Presence, Version};
+use crate::{Error, Result};
+
+const MAX_VERSIONS: usize = 50;
+/// After this the diff is still right, but no longer the shortest.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct HistoryRequest {
+    /// A URI, a doc_id or a path.
+    pub uri: String,
+    pub from_version: Option<u32>,
+    pub to_version: Option<u32>,
+}
+
+impl Shelf<'_> {
+    /// A diff of more than `max_diff_chars` is cut, with a notice.
+    pub fn history(&mut self, request: &HistoryRequest, max_diff_chars: usize) -> Result<History> {
+        let uri = self.uri_for(&request.uri);
+        let refusal = || Error::NotFound(uri.clone());
+        let opened = self.open(&uri)?;
+        let versions = opened.versions()?;
+        let place_of = |number: u32| {
+            let oldest = versions.last().map_or(0, |version| version.number);
+            let unknown = || {
+                Error::invalid(format!(
+                    "There is no version {number} to compare. Choose listed versions, from {oldest} to {}.",
+                    opened.document.version
+                ))
+            };
+            versions.iter().position(|version| version.number == number).ok_or_else(unknown)
+        };
+        let pinned = opened
+            .uri
+            .pin
+            .as_ref()
+            .map(|pin| pin.choose(&versions).map(|version| version.number).ok_or_else(refusal))
+            .transpose()?;
+        let to = request.to_version.or(pinned).map_or(Ok(0), place_of)?;
+        let from = request.from_version.map_or(Ok(to + 1), place_of)?;
+
+        let mut notices = Vec::new();
+        if let Presence::Gone { since, .. } = opened.document.presence {
+            notices.push(format!("The document was found deleted at {since}."));
+        }
+        let first = if to < MAX_VERSIONS { 0 } else { to };
+        if let Some(older) = versions.get(first + MAX_VERSIONS) {
+            notices.push(format!(
+                "There are older versions: compare up to version {} to list them.",
+                older.number
+            ));
+        }
+        let mut diff = versions
+            .get(from)
+            .zip(versions.get(to))
+            .map(|(from, to)| opened.diff(from, to)?.ok_or_else(refusal))
+            .transpose()?;
+        if let Some(diff) =
+            diff.as_mut().filter(|diff| clip(diff, max_diff_chars).len() < diff.len())
+        {
+            diff.truncate(clip(diff, max_diff_chars).len());
+            notices.push(format!("The diff is cut after {max_diff_chars} characters. Read the two versions for the rest."));
+        }
+        let entry = |version: &Version| VersionEntry {
+            version: version.number,
+            changed_at: version.changed_at,
+            path: version.path.clone(),
+            cite: self
+                .uri(&opened.document)
+                .with_pin(Pin::new(version.number, &version.hash))
+                .to_string(),
+        };
+        let versions = versions.iter().skip(first).take(MAX_VERSIONS).map(entry).collect();
+        Ok(History { versions, diff, notice: (!notices.is_empty()).then(|| notices.join(" ")) })
+    }
+}
+
+impl Opened<'_> {
+    /// The version that was in force at a moment.
+    pub(super) fn version_at(&self, moment: Timestamp) -> Result<Version> {
+        if let Presence::Gone { since, .. } = self.document.presence
+            && since <= moment
+        {
+            return Err(Error::invalid(format!(
+                "The document was deleted by then, at {since}. Give an earlier as_of."
+            )));
+        }
+        let versions = self.versions()?;
+        let place = versions.iter().position(|version| version.changed_at <= moment);
+        let oldest = versions.last().map(|version| version.changed_at).unwrap_or_default();
+        let place = place.ok_or_else(|| {
+            Error::invalid(format!(
+                "No version is that old: the first is from {oldest}. Give a later as_of."
+            ))
+        })?;
+        // When the next version has been erased, nobody knows whether it had come by then.
+        let next =
+            place.checked_sub(1).map_or(self.document.version + 1, |newer| versions[newer].number);
+        if next != versions[place].number + 1 {
+            return Err(Error::invalid(
+                "A version from around that date has been erased. Choose one from the document's history.",
+            ));
+        }
+        Ok(versions[place].clone())
+    }
+
+    fn diff(&self, from: &Version, to: &Version) -> Result<Option<String>> {
+        let label = |version: &Version| format!("version {}", version.number);
+        Ok(self.text(from)?.zip(self.text(to)?).map(|(old, new)| {
+            let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&old, &new);
+            diff.unified_diff().header(&label(from), &label(to)).to_string()
+        }))
+    }
+}

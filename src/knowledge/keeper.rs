@@ -1,0 +1,156 @@
+//! The one procedure that brings the store and the search index in line with the folder.
+
+use std::collections::BTreeMap;
+
+use super::view::{UNFINISHED, Unchecked, View};
+use crate::folder::{Hint, Scanner};
+use crate::home::Home;
+use crate::ingest::{Ledger, Plan, Work};
+use crate::model::{Problem, path};
+use crate::search::SearchIndex;
+use crate::store::Store;
+use crate::{Error, Result};
+
+const FOLDER_FAILED: &str = "The docs folder cannot be read just now, so no documents are served. Tell the server's operator.";
+const INDEX_FAILED: &str = "The index cannot be updated just now, so documents that have changed are missing. Tell the server's operator.";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stage {
+    Importing,
+    Reading,
+    Indexing,
+}
+
+/// Hears how many of how many steps of a stage are done.
+pub type Progress<'a> = &'a (dyn Fn(Stage, usize, usize) + Sync);
+
+pub(super) struct Keeper {
+    pub home: Home,
+    pub store: Store,
+    pub ledger: Ledger,
+    pub scanner: Scanner,
+    pub search: SearchIndex,
+    /// What the scans found wrong, by path.
+    pub problems: BTreeMap<String, String>,
+    /// Files that were being saved when they were last looked at.
+    pub busy: BTreeMap<String, Hint>,
+    /// How many commits this process has made.
+    pub commits: u64,
+    unchecked: Unchecked,
+}
+
+impl Keeper {
+    pub fn new(home: Home, store: Store, scanner: Scanner) -> Self {
+        let search = SearchIndex::new(home.search());
+        let (problems, busy) = Default::default();
+        Self {
+            home,
+            store,
+            ledger: Ledger::default(),
+            scanner,
+            search,
+            problems,
+            busy,
+            commits: 0,
+            unchecked: Unchecked::All,
+        }
+    }
+
+    /// `interim` gets what can be served while this is under way, should it take too long to wait for.
+    pub fn sync(&mut self, work: &Work, interim: &dyn Fn(View), progress: Progress) -> Result<()> {
+        self.unchecked = Unchecked::All;
+        let Self { store, ledger, scanner, search, .. } = self;
+        let (plan, ()) = rayon::join(
+            || ledger.refresh(store).and_then(|_| Plan::new(work, ledger, scanner)),
+            || search.warm(),
+        );
+        let mut plan = plan?;
+        self.note(&plan);
+        while !(plan.is_done() && self.search.is_current(&self.ledger.catalog)) {
+            interim(self.view_with(Some(UNFINISHED)));
+            let _writing = self.home.lock_for_writing()?;
+            if self.store.sequence()? != self.ledger.catalog.sequence {
+                self.unchecked = Unchecked::All;
+                self.ledger.refresh(&self.store)?;
+                plan = Plan::new(work, &self.ledger, &mut self.scanner)?;
+                self.note(&plan);
+            }
+            if !plan.is_done() {
+                let (total, done) = (plan.files_left(), std::cell::Cell::new(0));
+                let advance = |files| {
+                    progress(Stage::Reading, done.replace(done.get() + files) + files, total)
+                };
+                let before = self.ledger.catalog.sequence;
+                plan.run_round(self.scanner.root(), &self.store, &mut self.ledger, &advance)?;
+                self.commits += self.ledger.catalog.sequence - before;
+                self.note(&plan);
+            }
+            self.update_search(progress)?;
+        }
+        self.keep_findings(plan);
+        Ok(())
+    }
+
+    /// The caller holds the writer's lock.
+    pub fn update_search(&mut self, progress: Progress) -> Result<()> {
+        let texts = |document: &_| self.store.current_text(document);
+        self.search.update(&self.ledger.catalog, &texts, &|done, total| {
+            progress(Stage::Indexing, done, total)
+        })
+    }
+
+    /// Merging is left until the answer is out.
+    pub fn tidy(&mut self) -> Result<()> {
+        if self.search.needs_merging() {
+            let _writing = self.home.lock_for_writing()?;
+            self.search.merge()?;
+        }
+        Ok(())
+    }
+
+    /// What can be served after a sync that ended so.
+    pub fn view(&self, failure: Option<&Error>) -> View {
+        self.view_with(failure.map(|error| match error {
+            Error::Folder { .. } | Error::Rules { .. } => FOLDER_FAILED,
+            _ => INDEX_FAILED,
+        }))
+    }
+
+    fn view_with(&self, notice: Option<&'static str>) -> View {
+        let Ledger { catalog, rules, .. } = &self.ledger;
+        View::new(
+            catalog.clone(),
+            rules.clone(),
+            self.search.snapshot().clone(),
+            self.unchecked.clone(),
+            notice,
+        )
+    }
+
+    fn note(&mut self, plan: &Plan) {
+        self.unchecked = if plan.changes_rules(&self.ledger) {
+            Unchecked::All
+        } else {
+            Unchecked::Some(plan.unchecked(&self.ledger))
+        };
+    }
+
+    fn keep_findings(&mut self, plan: Plan) {
+        let outdated: Vec<_> = plan
+            .roots
+            .iter()
+            .flat_map(|root| path::within(&self.problems, root))
+            .map(|(path, _)| path.clone())
+            .collect();
+        let earlier: BTreeMap<_, _> =
+            outdated.iter().filter_map(|path| self.problems.remove_entry(path)).collect();
+        for Problem { path, message } in plan.problems {
+            // A host shows a server's stderr, and nobody runs `status` after each save of the rules.
+            if path == crate::rules::FILE_NAME && earlier.get(&path) != Some(&message) {
+                crate::log(format_args!("{path}: {message}"));
+            }
+            self.problems.insert(path, message);
+        }
+        self.busy = plan.busy;
+    }
+}

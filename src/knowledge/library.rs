@@ -1,0 +1,116 @@
+//! Opening a folder with its index.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use super::LiveLibrary;
+use super::keeper::{Keeper, Progress, Stage};
+use super::shelf::{Caller, Desk, Shelf};
+use crate::folder::Scanner;
+use crate::home::{self, Home};
+use crate::ingest::{self, Cause, Ledger, Work};
+use crate::rules::{self, Credentials, Rules};
+use crate::store::Store;
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub folder: PathBuf,
+    /// By default a directory for this folder under the user's data directory.
+    pub index: Option<PathBuf>,
+    /// Where the folder was when its index was made.
+    pub moved_from: Option<PathBuf>,
+}
+
+/// A folder and its index, brought up to date on request. Whoever holds one is the operator.
+pub struct Library {
+    pub(super) keeper: Keeper,
+    desk: Desk,
+    /// As they were on opening, for admitting callers before the first scan.
+    rules: Rules,
+}
+
+impl Library {
+    /// Checks the folder, its rules and the store. Reads no document.
+    pub fn open(location: &Location) -> Result<Self> {
+        let root =
+            location.folder.canonicalize().and_then(|root| fs::read_dir(&root).map(|_| root));
+        let root =
+            root.map_err(|source| Error::Folder { path: location.folder.clone(), source })?;
+        rules::refuse_enclosed(&root)?;
+        let home = Home::locate(&root, location.index.as_deref())?;
+        let moved_from = location.moved_from.as_deref().map(home::resolve);
+        if let Some(old) = &moved_from {
+            bring_along(old, &home, location.index.is_none())?;
+        }
+        home.create()?;
+        let store = Store::open(&home, &root)?;
+        store.claim(&root, moved_from.as_deref())?;
+        let in_force = Ledger::stored_rules(store.rules()?.as_deref())?;
+        let rules = rules::load(&root, &in_force)?.unwrap_or(in_force);
+        let desk =
+            Desk { root: root.clone(), store: store.reader()?, last_opened: Default::default() };
+        Ok(Self { keeper: Keeper::new(home, store, Scanner::new(root)), desk, rules })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.desk.root
+    }
+
+    pub fn admit(&self, credentials: Credentials) -> Result<Caller> {
+        let (tenant, _) = self.rules.identify(&credentials)?;
+        let description =
+            self.rules.tenants.get(tenant).and_then(|tenant| tenant.description.clone());
+        Ok(Caller { tenant: tenant.to_owned(), description, credentials })
+    }
+
+    /// Reads the whole store, looking for damage.
+    pub fn verify(&self) -> Result<()> {
+        self.keeper.store.verify()
+    }
+
+    /// Fills a new index from the folder's git history, and returns the number of commits.
+    pub fn import_git_history(&mut self, progress: Progress) -> Result<usize> {
+        let Keeper { home, store, ledger, scanner, .. } = &mut self.keeper;
+        let _writing = home.lock_for_writing()?;
+        ledger.refresh(store)?;
+        ingest::import_git_history(store, ledger, scanner, &|done, total| {
+            progress(Stage::Importing, done, total)
+        })
+    }
+
+    pub fn update(&mut self, progress: Progress) -> Result<()> {
+        self.keeper.sync(&Work::everything(Cause::Start), &drop, progress)?;
+        self.keeper.tidy()
+    }
+
+    /// The caller's documents as of the last [`Self::update`].
+    pub fn shelf<'a>(&'a self, caller: &'a Caller) -> Shelf<'a> {
+        Shelf::new(&self.desk, Arc::new(self.keeper.view(None)), caller, None)
+    }
+
+    /// Starts to follow the folder, and returns at once.
+    pub fn watch(self) -> LiveLibrary {
+        LiveLibrary::start(self.keeper, self.desk)
+    }
+}
+
+/// A default index directory is named after its folder, so it moves when that does.
+fn bring_along(old_folder: &Path, home: &Home, is_default: bool) -> Result<()> {
+    let old = if is_default { Home::locate(old_folder, None)? } else { home.clone() };
+    let refuse = |message| Err(Error::WrongIndex(message));
+    match (old.database().exists(), home.database().exists()) {
+        (false, false) => refuse(format!(
+            "there is no index for {}. Check the old path and --index, or leave out --moved-from",
+            old_folder.display()
+        )),
+        (true, false) => fs::rename(old.path(), home.path())
+            .map_err(|error: io::Error| Error::storage(home.path(), error)),
+        (true, true) if old.path() != home.path() => refuse(format!(
+            "the folder already has a new index, {}. Stop its servers and move that directory aside, then run this again",
+            home.path().display()
+        )),
+        (_, true) => Ok(()),
+    }
+}

@@ -1,0 +1,60 @@
+//! Listing a shelf.
+
+use super::{Filters, Listed, Listing, Shelf};
+use crate::model::{Document, slug};
+use crate::{Error, Result};
+
+/// A cursor is this and the last ID listed, so it holds through any change and tells of no other document.
+const CURSOR_PREFIX: &str = "after:";
+
+impl Shelf<'_> {
+    /// One page of documents, in the order of their IDs.
+    pub fn list(
+        &self,
+        filters: &Filters,
+        cursor: Option<&str>,
+        page_size: usize,
+    ) -> Result<Listing> {
+        let filter = filters.compile()?;
+        let after = cursor.filter(|cursor| !cursor.is_empty()).map_or(Some(""), |cursor| {
+            cursor.strip_prefix(CURSOR_PREFIX).filter(|id| slug::is_valid(id))
+        });
+        let after = after.ok_or_else(|| {
+            Error::invalid(
+                "The cursor is not valid. Pass the one from the last page, or none to start again.",
+            )
+        })?;
+        let all = self.documents();
+        let mut rest = all[all.partition_point(|document| document.id.as_str() <= after)..]
+            .iter()
+            .filter(|document| filter.admits(document));
+        let documents: Vec<_> =
+            rest.by_ref().take(page_size).map(|document| self.listed(document)).collect();
+        let next_cursor =
+            rest.next().and(documents.last()).map(|last| format!("{CURSOR_PREFIX}{}", last.id));
+        Ok(Listing { documents, next_cursor, notice: self.notice() })
+    }
+
+    fn listed(&self, document: &Document) -> Listed {
+        Listed {
+            uri: self.uri(document).to_string(),
+            title: document.title().to_owned(),
+            version: document.version,
+            path: document.local_path().to_owned(),
+            changed_at: document.changed_at,
+            id: document.id.clone(),
+            kind: document.facts.kind.as_deref().unwrap_or("document").to_owned(),
+            size: document.size,
+        }
+    }
+
+    /// In order.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.documents().iter().map(|document| document.id.as_str())
+    }
+
+    /// The numbers of the versions behind a URI, newest first.
+    pub fn version_numbers(&mut self, uri: &str) -> Result<Vec<u32>> {
+        Ok(self.open(uri)?.versions()?.iter().map(|version| version.number).collect())
+    }
+}

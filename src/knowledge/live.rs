@@ -1,0 +1,211 @@
+//! A library that follows its folder: a watcher, a thread for the keeper, and a fresh view for each request.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::changes::Follower;
+use super::inbox::{Inbox, Next, Ticket};
+use super::keeper::Keeper;
+use super::shelf::{Caller, Desk, Shelf};
+use super::view::View;
+use crate::Error;
+use crate::folder::{self, Coverage, Touch, Watcher};
+use crate::ingest::{Cause, Work};
+
+/// Between scans for what was never reported, at least.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
+/// The same where events are known to be missing.
+const POLL_INTERVAL: Duration = Duration::from_secs(2);
+const RETRY_INTERVAL: Duration = Duration::from_millis(500);
+
+pub struct LiveLibrary {
+    desk: Desk,
+    inbox: Arc<Inbox>,
+    watcher: Arc<Watcher>,
+    views: watch::Receiver<Option<Arc<View>>>,
+    /// Tells the folder from one that is mounted or moved into its place, of which no event tells.
+    root_identity: Mutex<Option<(u64, u64)>>,
+}
+
+/// The keeper's thread.
+struct Shift {
+    keeper: Keeper,
+    inbox: Arc<Inbox>,
+    watcher: Arc<Watcher>,
+    has_overflowed: Arc<AtomicBool>,
+    views: watch::Sender<Option<Arc<View>>>,
+    next_sweep: Instant,
+    /// Work that failed, and why.
+    failed: Option<(Work, String)>,
+}
+
+impl LiveLibrary {
+    pub(super) fn start(mut keeper: Keeper, desk: Desk) -> Self {
+        let (inbox, has_overflowed) = (Arc::new(Inbox::new()), Arc::new(AtomicBool::new(false)));
+        let hear = {
+            let (inbox, has_overflowed) = (inbox.clone(), has_overflowed.clone());
+            move |signal: folder::Signal| {
+                has_overflowed.fetch_or(signal.touch == Touch::Overflow, Ordering::Relaxed);
+                inbox.hear(signal);
+            }
+        };
+        let root_identity = Mutex::new(identity_of(&desk.root));
+        let watcher = Arc::new(Watcher::start(&desk.root, &keeper.home, hear));
+        keeper.scanner.watch_with(watcher.clone());
+        let (sender, views) = watch::channel(None);
+        let next_sweep = Instant::now() + SWEEP_INTERVAL;
+        let shift = Shift {
+            keeper,
+            inbox: inbox.clone(),
+            watcher: watcher.clone(),
+            has_overflowed,
+            views: sender,
+            next_sweep,
+            failed: None,
+        };
+        std::thread::spawn(move || shift.run());
+        Self { desk, inbox, watcher, views, root_identity }
+    }
+
+    /// The caller's documents as of now. Blocks while earlier saves are taken in.
+    pub fn shelf<'a>(&'a self, caller: &'a Caller) -> Shelf<'a> {
+        let everything = || [String::new()];
+        let identity = identity_of(&self.desk.root);
+        if std::mem::replace(&mut *self.root_identity.lock(), identity) != identity {
+            self.inbox.ask(Cause::Events, everything());
+        }
+        if matches!(self.watcher.coverage(), Coverage::Partial(_)) || !self.watcher.barrier() {
+            self.inbox.ask(Cause::Sweep, everything());
+        }
+        let mut view = self.inbox.view();
+        // Another process may have found what no event told this one.
+        if view.notice.is_none()
+            && self.desk.store.sequence().is_ok_and(|sequence| sequence != view.catalog.sequence)
+        {
+            self.inbox.ask(Cause::Retry, []);
+            view = self.inbox.view();
+        }
+        Shelf::new(&self.desk, view, caller, Some(&self.inbox))
+    }
+
+    /// Tells of changes to what the caller sees, from now on.
+    pub fn follow(self: &Arc<Self>, caller: Arc<Caller>) -> Follower {
+        Follower::new(self.clone(), caller, self.views.clone())
+    }
+
+    pub(super) fn has_answered_early(&self) -> bool {
+        self.inbox.has_answered_early()
+    }
+
+    pub(super) fn shelf_of<'a>(&'a self, view: Arc<View>, caller: &'a Caller) -> Shelf<'a> {
+        Shelf::new(&self.desk, view, caller, None)
+    }
+
+    /// Stops following the folder, and releases the requests that wait. A write under way is safe to abandon.
+    pub fn close(&self) {
+        self.inbox.close();
+        self.watcher.retire();
+    }
+}
+
+impl Drop for LiveLibrary {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+#[cfg(unix)]
+fn identity_of(root: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    root.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity_of(root: &Path) -> Option<(u64, u64)> {
+    root.is_dir().then_some((0, 0))
+}
+
+impl Shift {
+    fn run(mut self) {
+        loop {
+            let is_unsettled = self.failed.is_some() || !self.keeper.busy.is_empty();
+            let deadline = if is_unsettled {
+                self.next_sweep.min(Instant::now() + RETRY_INTERVAL)
+            } else {
+                self.next_sweep
+            };
+            match self.inbox.next(deadline) {
+                Next::Work(work, ticket) => self.attend(work, Some(ticket)),
+                Next::Timeout if deadline < self.next_sweep => {
+                    self.attend(Work { cause: Cause::Retry, ..Work::default() }, None)
+                }
+                Next::Timeout => self.attend(Work::everything(Cause::Sweep), None),
+                Next::Closed => return,
+            }
+        }
+    }
+
+    fn attend(&mut self, mut work: Work, ticket: Option<Ticket>) {
+        let started = Instant::now();
+        let failed_before = self.failed.take();
+        if let Some((failed, _)) = &failed_before {
+            work.include(&failed.paths);
+            work.cause = if failed.cause == Cause::Start { Cause::Start } else { Cause::Retry };
+        }
+        work.include(&self.keeper.busy);
+        let commits = self.keeper.commits;
+        let sync = AssertUnwindSafe(|| {
+            self.keeper.sync(&work, &|view| self.inbox.publish_interim(view), &|_, _, _| {})
+        });
+        let outcome = catch_unwind(sync).unwrap_or_else(|_| {
+            Err(Error::storage(self.keeper.home.path(), "updating it failed unexpectedly"))
+        });
+        if self.has_overflowed.load(Ordering::Relaxed) {
+            self.watcher.degrade(Coverage::Overflowed);
+        }
+        let view = Arc::new(self.keeper.view(outcome.as_ref().err()));
+        self.inbox.publish(view.clone(), ticket);
+        self.views.send_replace(Some(view));
+
+        let found_unreported =
+            ticket.is_none() && work.cause == Cause::Sweep && self.keeper.commits > commits;
+        if found_unreported && self.watcher.barrier() && !self.inbox.has_work() {
+            self.watcher.degrade(Coverage::Silent(
+                "a scan has found changes that were never reported".to_owned(),
+            ));
+        }
+        if work.is_everything() {
+            self.schedule_sweep(if work.cause == Cause::Sweep {
+                started.elapsed()
+            } else {
+                Duration::ZERO
+            });
+        }
+        match outcome {
+            // The segments stay as they are if this fails, and the next change tries again.
+            Ok(()) => self.keeper.tidy().unwrap_or_else(crate::log),
+            Err(error) => {
+                let message = error.to_string();
+                if failed_before.is_none_or(|(_, earlier)| earlier != message) {
+                    crate::log(&message);
+                }
+                self.failed = Some((work, message));
+            }
+        }
+    }
+
+    /// Scanning takes a small share of the time, however large the folder is.
+    fn schedule_sweep(&mut self, cost: Duration) {
+        let interval = match self.watcher.coverage() {
+            Coverage::Complete | Coverage::Overflowed => SWEEP_INTERVAL.max(cost * 300),
+            Coverage::Silent(_) | Coverage::Partial(_) => POLL_INTERVAL.max(cost * 50),
+        };
+        self.next_sweep = Instant::now() + interval;
+    }
+}

@@ -1,0 +1,212 @@
+//! Reading from a shelf: whole, by version, by section and in pages.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use serde::Deserialize;
+
+use super::{Match, OutlineEntry, Page, Shelf, Text};
+use crate::markdown::{self, Section, clip};
+use crate::model::{Pin, Uri, Version, date};
+use crate::{Error, Result};
+
+/// A longer outline loses its deepest levels first.
+const MAX_OUTLINE_ENTRIES: usize = 100;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct ReadRequest {
+    /// A URI, a doc_id or a path.
+    pub uri: String,
+    #[serde(default)]
+    pub offset: usize,
+    pub max_chars: Option<usize>,
+    pub as_of: Option<String>,
+}
+
+impl ReadRequest {
+    pub const DEFAULT_MAX_CHARS: usize = 20_000;
+}
+
+/// The text that was read last, since the next request is often for its next page or a section.
+#[derive(Default)]
+pub(super) struct LastOpened(Mutex<Option<Arc<Edition>>>);
+
+struct Edition {
+    version: Version,
+    text: String,
+    outline: OnceLock<Vec<Section>>,
+}
+
+/// The part of one version that a URI names.
+struct Passage {
+    edition: Arc<Edition>,
+    bytes: Range<usize>,
+    uri: Uri,
+    title: String,
+}
+
+impl Edition {
+    fn outline(&self) -> &[Section] {
+        self.outline.get_or_init(|| markdown::outline(&self.text, &self.version.path))
+    }
+}
+
+impl Passage {
+    fn text(&self) -> &str {
+        &self.edition.text[self.bytes.clone()]
+    }
+
+    fn cite(&self) -> String {
+        let Version { number, hash, .. } = &self.edition.version;
+        self.uri.clone().with_pin(Pin::new(*number, hash)).to_string()
+    }
+
+    fn with_text(&self, text: &str) -> Text {
+        Text {
+            uri: self.uri.to_string(),
+            cite: self.cite(),
+            title: self.title.clone(),
+            version: self.edition.version.number,
+            text: text.to_owned(),
+        }
+    }
+
+    fn outline(&self) -> Vec<OutlineEntry> {
+        let mut sections: Vec<_> = self
+            .edition
+            .outline()
+            .iter()
+            .filter(|section| self.bytes.contains(&section.bytes.start))
+            .collect();
+        let deepest = (2..=6).rev().find(|&level| {
+            sections.iter().filter(|section| section.level <= level).count() <= MAX_OUTLINE_ENTRIES
+        });
+        sections.retain(|section| {
+            section.level <= deepest.unwrap_or(2) || deepest.is_none() && section.level <= 3
+        });
+        let (mut counted, mut offset) = (self.bytes.start, 0);
+        let entry = |section: &Section| {
+            offset += self.edition.text[counted..section.bytes.start].chars().count();
+            counted = section.bytes.start;
+            OutlineEntry {
+                heading: section.heading.clone(),
+                level: section.level,
+                section: section.name.clone(),
+                offset,
+            }
+        };
+        sections.into_iter().take(MAX_OUTLINE_ENTRIES).map(entry).collect()
+    }
+}
+
+impl Shelf<'_> {
+    /// All the text behind a `policy://` URI, as it is now or was on a date.
+    pub fn read(&mut self, uri: &str, as_of: Option<&str>) -> Result<Text> {
+        let passage = self.passage(uri, as_of)?;
+        Ok(passage.with_text(passage.text()))
+    }
+
+    pub fn read_page(&mut self, request: &ReadRequest) -> Result<Page> {
+        let max_chars = request.max_chars.unwrap_or(ReadRequest::DEFAULT_MAX_CHARS);
+        let passage = self.passage(&self.uri_for(&request.uri), request.as_of.as_deref())?;
+        let skipped = clip(passage.text(), request.offset);
+        let rest = &passage.text()[skipped.len()..];
+        if rest.is_empty() && skipped.chars().count() < request.offset {
+            return Err(Error::invalid(format!(
+                "offset is past the end: the text has {} characters.",
+                skipped.chars().count()
+            )));
+        }
+        let shown = clip(rest, max_chars);
+        let is_cut = shown.len() < rest.len();
+        let Text { uri, cite, title, version, text } = passage.with_text(shown);
+        Ok(Page {
+            uri: if is_cut || request.as_of.is_some() { cite.clone() } else { uri },
+            next_offset: is_cut.then(|| request.offset + max_chars),
+            outline: is_cut.then(|| passage.outline()),
+            title,
+            version,
+            cite,
+            text,
+        })
+    }
+
+    /// The names of the sections behind a URI.
+    pub fn section_names(&mut self, uri: &str) -> Result<Vec<String>> {
+        Ok(self
+            .passage(uri, None)?
+            .edition
+            .outline()
+            .iter()
+            .map(|section| section.name.clone())
+            .collect())
+    }
+
+    /// A match's document if it has at most `room` characters, else its section, else that from the match's line on.
+    pub(super) fn excerpt(&mut self, found: &Match, room: usize) -> Result<Text> {
+        let mut passage = self.passage(&found.cite, None)?;
+        let fits = |text: &str| clip(text, room).len() == text.len();
+        if fits(&passage.edition.text) {
+            (passage.bytes, passage.uri.section) = (0..passage.edition.text.len(), None);
+        } else if !fits(passage.text()) {
+            let before = passage
+                .edition
+                .text
+                .split_inclusive('\n')
+                .take(found.line as usize - 1)
+                .map(str::len)
+                .sum::<usize>();
+            passage.bytes.start = before.clamp(passage.bytes.start, passage.bytes.end);
+        }
+        Ok(passage.with_text(clip(passage.text(), room)))
+    }
+
+    fn passage(&mut self, uri: &str, as_of: Option<&str>) -> Result<Passage> {
+        let as_of: Option<Timestamp> =
+            as_of.filter(|text| !text.is_empty()).map(date::end_of).transpose()?;
+        if as_of.is_some() && Uri::parse(uri).is_some_and(|uri| uri.pin.is_some()) {
+            return Err(Error::invalid("Give either as_of or a URI with a version, not both."));
+        }
+        let refusal = || Error::NotFound(uri.to_owned());
+        let opened = self.open(uri)?;
+        let document = &opened.document;
+        let version = match (&opened.uri.pin, as_of) {
+            (Some(pin), _) => pin.choose(&opened.versions()?).cloned(),
+            (None, Some(moment)) => Some(opened.version_at(moment)?),
+            (None, None) => document.is_live().then(|| document.current()),
+        };
+        let version = version.ok_or_else(refusal)?;
+        let last_opened = &self.last_opened().0;
+        let cached = last_opened.lock().clone().filter(|edition| edition.version == version);
+        let edition = match cached {
+            Some(edition) => edition,
+            None => Arc::new(Edition {
+                text: opened.text(&version)?.ok_or_else(refusal)?,
+                version,
+                outline: OnceLock::new(),
+            }),
+        };
+        *last_opened.lock() = Some(edition.clone());
+        let bytes = match &opened.uri.section {
+            Some(name) => edition
+                .outline()
+                .iter()
+                .find(|section| section.name == *name)
+                .ok_or_else(refusal)?
+                .bytes
+                .clone(),
+            None => 0..edition.text.len(),
+        };
+        let path = &edition.version.path;
+        let title = match edition.version.number == document.version {
+            true => document.title().to_owned(),
+            false => markdown::facts(&edition.text, path)
+                .unwrap_or_default()
+                .title_or_name(path)
+                .to_owned(),
+        };
+        Ok(Passage { edition, bytes, uri: opened.uri, title })
+    }
+}

@@ -1,0 +1,113 @@
+//! Searching a shelf.
+
+use serde::Deserialize;
+
+use super::filter::Filter;
+use super::{Filters, Match, SearchResult, Shelf, Text};
+use crate::markdown::clip;
+use crate::model::Pin;
+use crate::search::{self, Found, Hit};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct SearchRequest {
+    pub query: String,
+    pub limit: Option<usize>,
+    #[serde(flatten)]
+    pub filters: Filters,
+}
+
+impl SearchRequest {
+    pub const MAX_QUERY_CHARACTERS: usize = 2000;
+    pub const DEFAULT_LIMIT: usize = 5;
+    pub const MAX_LIMIT: usize = 20;
+
+    fn checked_limit(&self) -> Result<usize> {
+        if self.query.trim().is_empty() {
+            return Err(Error::invalid(
+                "The query is empty. Ask a question or give some words to search for.",
+            ));
+        }
+        if clip(&self.query, Self::MAX_QUERY_CHARACTERS).len() < self.query.len() {
+            return Err(Error::invalid(format!(
+                "The query is over {} characters. Shorten it.",
+                Self::MAX_QUERY_CHARACTERS
+            )));
+        }
+        let limit = Some(self.limit.unwrap_or(Self::DEFAULT_LIMIT))
+            .filter(|limit| (1..=Self::MAX_LIMIT).contains(limit));
+        limit.ok_or_else(|| Error::invalid(format!("limit must be from 1 to {}.", Self::MAX_LIMIT)))
+    }
+}
+
+impl Shelf<'_> {
+    /// The most that the texts for one question may have together.
+    pub const EVIDENCE_CHARACTERS: usize = 24_000;
+
+    pub fn search(&mut self, request: &SearchRequest) -> Result<SearchResult> {
+        let (limit, filter) = (request.checked_limit()?, request.filters.compile()?);
+        let mut found = self.find_hits(&request.query, &filter, limit)?;
+        if self.catch_up(found.hits.iter().map(|hit| &*hit.document)) {
+            found = self.find_hits(&request.query, &filter, limit)?;
+        }
+        let mut notices: Vec<_> = self.notice().map(str::to_owned).into_iter().collect();
+        notices.extend(found.corrections.iter().map(|(typed, meant)| {
+            format!("Spelling corrected: searched for \"{meant}\" instead of \"{typed}\".")
+        }));
+        if found.hits.is_empty() {
+            let advice = match (filter.is_open(), found.has_phrase) {
+                (false, _) => "Try other words or fewer filters",
+                (true, true) => "Quoted words must occur in that order: try without the quotes",
+                (true, false) => "Try other words",
+            };
+            notices.push(format!("Nothing matched. {advice}, or list the documents."));
+        }
+        let matches = found.hits.into_iter().map(|hit| self.describe(hit)).collect();
+        Ok(SearchResult { matches, notice: (!notices.is_empty()).then(|| notices.join(" ")) })
+    }
+
+    fn find_hits(&self, query: &str, filter: &Filter, limit: usize) -> Result<Found> {
+        self.require_seat()?;
+        let Some((scope, rules)) = self.scope().zip(self.rules()) else {
+            return Ok(Found::default());
+        };
+        search::search(scope, query, &rules.synonyms, &|document| filter.admits(document), limit)
+    }
+
+    fn describe(&self, Hit { document, snippet }: Hit) -> Match {
+        let uri = self.uri(&document);
+        Match {
+            uri: uri.to_string(),
+            title: document.title().to_owned(),
+            version: document.version,
+            path: document.local_path().to_owned(),
+            line: snippet.line.max(1),
+            heading: snippet.trail.join(" > "),
+            cite: uri
+                .with_pin(Pin::new(document.version, &document.hash))
+                .with_section(snippet.section)
+                .to_string(),
+            snippet: snippet.text,
+        }
+    }
+
+    /// What to answer a question from: the best documents whole where they fit, else the part around their match.
+    pub fn evidence(&mut self, question: &str) -> Result<(Vec<Text>, Option<String>)> {
+        let SearchResult { matches, notice } =
+            self.search(&SearchRequest { query: question.to_owned(), ..SearchRequest::default() })?;
+        let mut room = Self::EVIDENCE_CHARACTERS;
+        let mut texts = Vec::new();
+        for (place, found) in matches.iter().enumerate() {
+            let share = if place + 1 == matches.len() { room } else { room / 2 };
+            match self.excerpt(found, share) {
+                Ok(text) => {
+                    room -= text.text.chars().count();
+                    texts.push(text);
+                }
+                Err(Error::NotFound(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok((texts, notice))
+    }
+}

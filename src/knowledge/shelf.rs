@@ -1,0 +1,253 @@
+//! One caller's documents. Who may read what is decided here, and nowhere else.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::inbox::Inbox;
+use super::reading::LastOpened;
+use super::view::{Audience, Derived, View};
+use crate::ingest::Cause;
+use crate::model::{Document, DocumentKey, Tenant, Uri, Version, path};
+use crate::rules::{Credentials, TenantRules};
+use crate::search::Scope;
+use crate::store::Store;
+use crate::{Error, Result, folder};
+
+/// Someone whom the rules admitted when the connection began.
+#[derive(Debug)]
+pub struct Caller {
+    pub(super) credentials: Credentials,
+    pub(super) tenant: String,
+    pub(super) description: Option<String>,
+}
+
+impl Caller {
+    pub fn tenant(&self) -> &str {
+        &self.tenant
+    }
+
+    /// What can be found in the caller's tenant.
+    pub fn description(&self) -> Option<&str> {
+        self.description.as_deref()
+    }
+
+    /// The caller's place under a view's rules. `None` if they no longer give one.
+    fn seat(&self, view: &View) -> Option<Seat> {
+        let same_tenant = view.catalog.tenant_named(&self.tenant).map(|tenant| Credentials {
+            tenant: Some(tenant.name.clone()),
+            ..self.credentials.clone()
+        });
+        let (name, role) = same_tenant
+            .iter()
+            .chain([&self.credentials])
+            .find_map(|credentials| view.rules.identify(credentials).ok())?;
+        let tenant = view.catalog.tenant_named(name)?.clone();
+        let audience = Audience { tenant: tenant.key, is_staff: role.is_staff() };
+        Some(Seat { tenant, is_staff: audience.is_staff, derived: view.derived(audience) })
+    }
+}
+
+/// What every shelf of a library reads from.
+pub(super) struct Desk {
+    pub root: PathBuf,
+    pub store: Store,
+    pub last_opened: LastOpened,
+}
+
+struct Seat {
+    tenant: Tenant,
+    is_staff: bool,
+    derived: Arc<Derived>,
+}
+
+pub struct Shelf<'a> {
+    desk: &'a Desk,
+    view: Arc<View>,
+    caller: &'a Caller,
+    seat: Option<Seat>,
+    /// Where to report a file that has changed unnoticed.
+    inbox: Option<&'a Inbox>,
+}
+
+/// A document that the caller may read, in the versions that the caller may read.
+pub(super) struct Opened<'a> {
+    pub document: Arc<Document>,
+    /// As it was asked for, with today's names.
+    pub uri: Uri,
+    first_version: u32,
+    store: &'a Store,
+}
+
+impl<'a> Shelf<'a> {
+    pub(super) fn new(
+        desk: &'a Desk,
+        view: Arc<View>,
+        caller: &'a Caller,
+        inbox: Option<&'a Inbox>,
+    ) -> Self {
+        Self { desk, seat: caller.seat(&view), view, caller, inbox }
+    }
+
+    /// The first version of a document that the caller may read, if there is any.
+    fn first_readable(&self, document: &Document) -> Option<u32> {
+        let seat = self
+            .seat
+            .as_ref()
+            .filter(|seat| seat.tenant.key == document.tenant && self.view.is_checked(document))?;
+        match seat.is_staff {
+            true => (document.is_live() || document.is_gone()).then_some(1),
+            false => document.public_since.filter(|_| document.is_live()),
+        }
+    }
+
+    /// Whether the caller finds a document in searches and lists.
+    pub(super) fn shows(&self, document: &Document) -> bool {
+        document.is_live() && self.first_readable(document).is_some()
+    }
+
+    pub fn tenant_name(&self) -> Option<&str> {
+        self.seat.as_ref().map(|seat| seat.tenant.name.as_str())
+    }
+
+    /// Whether URIs with this tenant's name are the caller's.
+    pub fn answers_to(&self, tenant: &str) -> bool {
+        self.seat.as_ref().is_some_and(|seat| seat.tenant.answers_to(tenant))
+    }
+
+    pub(super) fn uri(&self, document: &Document) -> Uri {
+        Uri::new(self.tenant_name().unwrap_or_default(), &document.id)
+    }
+
+    /// Why documents may be missing just now.
+    pub fn notice(&self) -> Option<&'static str> {
+        self.view.notice
+    }
+
+    /// Fails for a caller whom the rules no longer admit.
+    pub(super) fn require_seat(&self) -> Result<()> {
+        match self.seat.is_some() || self.notice().is_some() {
+            true => Ok(()),
+            false => Err(Error::Caller(
+                "This connection no longer has access to any documents. Ask the server's operator."
+                    .to_owned(),
+            )),
+        }
+    }
+
+    pub(super) fn rules(&self) -> Option<&TenantRules> {
+        self.view.rules.tenants.get(self.tenant_name()?)
+    }
+
+    pub(super) fn scope(&self) -> Option<&Scope> {
+        let build =
+            || Scope::new(&self.view.snapshot, &self.view.catalog, |document| self.shows(document));
+        Some(self.seat.as_ref()?.derived.scope.get_or_init(build))
+    }
+
+    /// In the order of their IDs.
+    pub(super) fn documents(&self) -> &[Arc<Document>] {
+        let sort = || {
+            let mut documents: Vec<_> = self
+                .view
+                .catalog
+                .documents()
+                .filter(|document| self.shows(document))
+                .cloned()
+                .collect();
+            documents.sort_by(|a, b| a.id.cmp(&b.id));
+            documents
+        };
+        self.seat.as_ref().map_or(&[], |seat| seat.derived.by_id.get_or_init(sort))
+    }
+
+    pub(super) fn last_opened(&self) -> &LastOpened {
+        &self.desk.last_opened
+    }
+
+    /// Compares documents with their files. If one differs, moves on to a view that has it right, and says so.
+    pub(super) fn catch_up<'d>(&mut self, documents: impl Iterator<Item = &'d Document>) -> bool {
+        let Some(inbox) = self.inbox else { return false };
+        let differs = |document: &&Document| {
+            document.is_live()
+                && folder::digest_at(&self.desk.root, &document.path)
+                    != document.stamp.map(|stamp| stamp.digest)
+        };
+        let paths: Vec<_> =
+            documents.filter(differs).map(|document| document.path.clone()).collect();
+        if paths.is_empty() {
+            return false;
+        }
+        inbox.ask(Cause::Retry, paths);
+        *self = Self::new(self.desk, inbox.view(), self.caller, self.inbox);
+        true
+    }
+
+    /// The URI that a doc_id or a path stands for. Anything else is left as it is, to be refused.
+    pub fn uri_for(&self, reference: &str) -> String {
+        let reference = reference.trim();
+        if reference.starts_with(Uri::SCHEME) {
+            return reference.to_owned();
+        }
+        let by_id = Uri::new(self.tenant_name().unwrap_or_default(), reference).to_string();
+        if self.find(&by_id).is_ok() {
+            return by_id;
+        }
+        let tidy = path::tidy(reference);
+        let mut shown = self.view.catalog.documents().filter(|document| self.shows(document));
+        let exact = shown.find(|document| [reference, &tidy].contains(&document.local_path()));
+        let caseless = path::caseless(&tidy);
+        let found = exact.or_else(|| {
+            self.documents()
+                .iter()
+                .find(|document| path::caseless(document.local_path()) == caseless)
+        });
+        found.map_or_else(|| reference.to_owned(), |document| self.uri(document).to_string())
+    }
+
+    /// The document behind a URI, once its file has been checked.
+    pub(super) fn open(&mut self, uri: &str) -> Result<Opened<'a>> {
+        let opened = self.find(uri)?;
+        if self.catch_up([&*opened.document].into_iter()) { self.find(uri) } else { Ok(opened) }
+    }
+
+    pub(super) fn key_of(&self, uri: &str) -> Option<DocumentKey> {
+        self.find(uri).ok().map(|opened| opened.document.key)
+    }
+
+    /// Checks the form, the tenant, existence and access, and refuses all alike.
+    fn find(&self, text: &str) -> Result<Opened<'a>> {
+        let refusal = || Error::NotFound(text.to_owned());
+        let uri = Uri::parse(text).ok_or_else(refusal)?;
+        let seat = self
+            .seat
+            .as_ref()
+            .filter(|seat| seat.tenant.answers_to(&uri.tenant))
+            .ok_or_else(refusal)?;
+        let key = self.desk.store.holder_of(seat.tenant.key, &uri.id)?;
+        let document = key.and_then(|key| self.view.catalog.get(key)).ok_or_else(refusal)?;
+        let first_version = self.first_readable(document).ok_or_else(refusal)?;
+        let uri = Uri { pin: uri.pin, section: uri.section, ..self.uri(document) };
+        Ok(Opened { document: document.clone(), uri, first_version, store: &self.desk.store })
+    }
+}
+
+impl Opened<'_> {
+    /// Newest first.
+    pub fn versions(&self) -> Result<Vec<Version>> {
+        let readable = self.first_version..self.document.version;
+        let earlier = self.store.versions(self.document.key)?.into_iter();
+        let last = self.document.is_live().then(|| self.document.current());
+        // The store may be ahead of the view, so a live document's last version is the view's.
+        let is_stored_last =
+            |version: &Version| last.is_none() && version.number == self.document.version;
+        let earlier: Vec<_> = earlier
+            .filter(|version| readable.contains(&version.number) || is_stored_last(version))
+            .collect();
+        Ok(last.into_iter().chain(earlier).collect())
+    }
+
+    /// `None` if the version was erased a moment ago.
+    pub fn text(&self, version: &Version) -> Result<Option<String>> {
+        self.store.text(&version.hash)
+    }
+}

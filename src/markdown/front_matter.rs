@@ -1,0 +1,158 @@
+//! Finding and reading front matter, and deciding whether it closes the door.
+
+use super::{count_lines, yaml};
+
+pub const MAX_BYTES: usize = 64 << 10;
+const ACCESS_KEYS: [&str; 3] = ["access", "draft", "published"];
+
+/// Lower-case keys with their values, in the order written. A key may repeat.
+pub type Entries = Vec<(String, String)>;
+
+pub struct Fault {
+    /// From 1, within the block.
+    pub line: usize,
+    pub cause: String,
+}
+
+#[derive(Default)]
+pub struct FrontMatter {
+    /// How much of the text is not body.
+    pub length: usize,
+    pub entries: Entries,
+    pub is_too_large: bool,
+    /// Why it could not be read.
+    pub fault: Option<String>,
+    /// It speaks of access in a way that could not be read.
+    pub is_doubtful: bool,
+}
+
+impl FrontMatter {
+    pub fn read(text: &str) -> Self {
+        let from_opener = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let (opener, rest) = from_opener.split_once('\n').unwrap_or((from_opener, ""));
+        let block_start = text.len() - rest.len();
+        let opener_line = count_lines(&text[..text.len() - from_opener.len()]) as usize + 1;
+        let (closers, parse): (&[&str], fn(&str) -> _) = match opener.trim_end() {
+            "---" => (&["---", "..."], yaml::flatten),
+            "+++" => (&["+++"], flatten_toml),
+            _ if ["--", "++", "–", "—"].iter().any(|start| opener.starts_with(start)) => {
+                return Self::unclosed(
+                    from_opener,
+                    format!("line {opener_line} should be exactly --- or +++"),
+                );
+            }
+            _ => return Self::default(),
+        };
+        let Some((block, closer)) = split_at_line(rest, closers) else {
+            return Self::unclosed(
+                rest,
+                format!("the block that opens on line {opener_line} is never closed"),
+            );
+        };
+        let length = block_start + block.len() + closer.len();
+        // Otherwise the two lines are thematic breaks around prose.
+        let is_meant = starts_with_setting(block);
+        if block.len() > MAX_BYTES {
+            return Self {
+                is_too_large: is_meant,
+                is_doubtful: sets_access_key(block),
+                ..Self::default()
+            };
+        }
+        match parse(block) {
+            Ok(entries) if entries.is_empty() && !block.trim().is_empty() => Self::default(),
+            Ok(entries) => {
+                let is_doubtful = entries.iter().any(|(key, _)| key.starts_with("<<"))
+                    && mentions_access_key(block);
+                Self { length, entries, is_doubtful, ..Self::default() }
+            }
+            Err(Fault { line, cause }) => {
+                let is_doubtful = mentions_access_key(block);
+                let fault = (is_meant || is_doubtful)
+                    .then(|| format!("line {}: {cause}", opener_line + line));
+                Self {
+                    length: if is_meant { length } else { 0 },
+                    fault,
+                    is_doubtful,
+                    ..Self::default()
+                }
+            }
+        }
+    }
+
+    fn unclosed(text: &str, fault: String) -> Self {
+        let first_paragraph = text.trim_start().split("\n\n").next().unwrap_or_default();
+        let is_meant = starts_with_setting(text);
+        let is_doubtful = sets_access_key(text) || is_meant && mentions_access_key(first_paragraph);
+        Self { fault: (is_meant || is_doubtful).then_some(fault), is_doubtful, ..Self::default() }
+    }
+
+    pub fn values(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.entries.iter().filter(move |(own, _)| own == key).map(|(_, value)| value.trim())
+    }
+}
+
+/// The text before the first line that is one of `lines`, and that line with its end.
+fn split_at_line<'a>(text: &'a str, lines: &[&str]) -> Option<(&'a str, &'a str)> {
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        if lines.contains(&line.trim_end()) {
+            return Some((&text[..start], line));
+        }
+        start += line.len();
+    }
+    None
+}
+
+/// Whether the first line that is not blank or a comment reads `key:` or `key =`.
+fn starts_with_setting(block: &str) -> bool {
+    let first =
+        block.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
+    let key = first.and_then(|line| line.split_once([':', '='])).map(|(key, _)| key.trim_end());
+    key.is_some_and(|key| {
+        !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-.\"'".contains(c))
+    })
+}
+
+fn mentions_access_key(text: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric()).any(is_access_key)
+}
+
+/// Whether a line starts as `access:` does, which prose seldom does.
+fn sets_access_key(text: &str) -> bool {
+    let keys = text[..text.floor_char_boundary(MAX_BYTES)]
+        .lines()
+        .filter_map(|line| line.split_once([':', '=', '：']));
+    keys.map(|(key, _)| key.trim_matches(|c: char| !c.is_alphanumeric())).any(is_access_key)
+}
+
+fn is_access_key(word: &str) -> bool {
+    ACCESS_KEYS.iter().any(|key| word.eq_ignore_ascii_case(key))
+}
+
+fn flatten_toml(source: &str) -> Result<Entries, Fault> {
+    fn add(key: String, value: toml::Value, entries: &mut Entries) {
+        match value {
+            toml::Value::Table(table) => {
+                entries.push((key.clone(), String::new()));
+                let outer = super::clip(&key, 200);
+                table.into_iter().for_each(|(inner, value)| {
+                    add(format!("{outer}.{}", inner.to_lowercase()), value, entries)
+                });
+            }
+            toml::Value::Array(items) => items
+                .into_iter()
+                .for_each(|item| add(super::clip(&key, 200).to_owned(), item, entries)),
+            toml::Value::String(text) => entries.push((key, text)),
+            toml::Value::Datetime(date) => entries.push((key, date.to_string())),
+            other => entries.push((key, other.to_string())),
+        }
+    }
+    let table: toml::Table = source.parse().map_err(|error: toml::de::Error| {
+        let before = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
+        Fault { line: count_lines(before) as usize + 1, cause: error.message().to_owned() }
+    })?;
+    let mut entries = Entries::new();
+    table.into_iter().for_each(|(key, value)| add(key.to_lowercase(), value, &mut entries));
+    Ok(entries)
+}

@@ -1,0 +1,114 @@
+//! A document's sections, and the names that URIs give them.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::{BlockKind, Markdown, clip};
+use crate::model::slug;
+
+/// A heading with all that stands under it, subsections included.
+pub struct Section {
+    pub name: String,
+    pub heading: String,
+    pub level: u8,
+    /// In the whole text.
+    pub bytes: Range<usize>,
+}
+
+pub fn outline(text: &str, path: &str) -> Vec<Section> {
+    let plain = Markdown::new(text, path).plain();
+    let mut line_ends = memchr::memchr_iter(b'\n', text.as_bytes());
+    let (mut line, mut start) = (1, 0);
+    let mut names = SectionNames::default();
+    let mut sections: Vec<Section> = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
+    for block in plain.blocks() {
+        let BlockKind::Heading(level) = block.kind else { continue };
+        if block.line > line {
+            start =
+                line_ends.nth((block.line - line - 1) as usize).map_or(text.len(), |end| end + 1);
+            line = block.line;
+        }
+        while let Some(closed) = open.pop_if(|last| sections[*last].level >= level) {
+            sections[closed].bytes.end = start;
+        }
+        open.push(sections.len());
+        let heading = SectionNames::shown(block.text).to_owned();
+        sections.push(Section {
+            name: names.next(block.text),
+            heading,
+            level,
+            bytes: start..text.len(),
+        });
+    }
+    sections
+}
+
+/// Names a document's headings in order: `setup`, then `setup-2` for its namesake.
+#[derive(Default)]
+pub struct SectionNames {
+    /// Each name given out, with the last number that was tried after it.
+    taken: HashMap<String, u32>,
+}
+
+impl SectionNames {
+    /// As much of a heading as is worth repeating in an outline or a trail.
+    pub fn shown(heading: &str) -> &str {
+        clip(heading, 120)
+    }
+
+    pub fn next(&mut self, heading: &str) -> String {
+        let mut base = slug::of(Self::shown(heading));
+        base.truncate(slug::MAX_LENGTH);
+        base.truncate(base.trim_end_matches('-').len());
+        if base.is_empty() {
+            base.push_str("section");
+        }
+        let mut name = base.clone();
+        if let Some(mut number) = self.taken.get(&base).copied() {
+            while self.taken.contains_key(&name) {
+                number += 1;
+                name = slug::ending_in(&base, &number.to_string());
+            }
+            self.taken.insert(base, number);
+        }
+        self.taken.insert(name.clone(), 1);
+        name
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_section_runs_to_the_next_heading_of_its_rank() {
+        let text = "---\na: b\n---\n# A\n\n## B\n{{< note\n x >}}\n### C\nc\n\nB\n-\nlast";
+        let sections: Vec<_> = outline(text, "a.md")
+            .into_iter()
+            .map(|section| (section.name, &text[section.bytes]))
+            .collect();
+        let expected = [
+            ("a", &text[13..]),
+            ("b", "## B\n{{< note\n x >}}\n### C\nc\n\n"),
+            ("c", "### C\nc\n\n"),
+            ("b-2", "B\n-\nlast"),
+        ];
+        assert_eq!(sections, expected.map(|(name, text)| (name.to_owned(), text)));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn names_are_valid_and_unique(headings in prop::collection::vec("a{0,1}( 2)?|(long ){14}|\\PC{0,9}", 0..30)) {
+            let mut names = SectionNames::default();
+            let given: std::collections::BTreeSet<_> = headings.iter().map(|heading| names.next(heading)).collect();
+            prop_assert_eq!(given.len(), headings.len());
+            prop_assert!(given.iter().all(|name| slug::is_valid(name)));
+        }
+    }
+}

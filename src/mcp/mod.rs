@@ -1,0 +1,61 @@
+//! The Model Context Protocol over stdio. The only module that names rmcp.
+
+mod completion;
+mod handler;
+mod notify;
+mod prompts;
+mod resources;
+mod schema;
+mod tools;
+mod transport;
+
+use std::io;
+use std::sync::Arc;
+
+use rmcp::service::ServerInitializeError;
+use rmcp::{ErrorData, ServiceExt};
+use tokio_util::sync::CancellationToken;
+
+use crate::Error;
+use crate::knowledge::{Caller, Library};
+
+/// Requests that are worked on at once.
+const MAX_WORKERS: usize = 16;
+
+/// Serves one caller until stdin closes.
+pub fn serve_stdio(library: Library, caller: Caller) -> io::Result<()> {
+    let instructions = handler::instructions(&caller, library.folder());
+    let library = Arc::new(library.watch());
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(MAX_WORKERS)
+        .enable_all()
+        .build()?;
+    let outcome = runtime.block_on(async {
+        let input_ended = CancellationToken::new();
+        let handler =
+            handler::Handler::new(library.clone(), caller, instructions, input_ended.clone());
+        match handler.serve(transport::Lines::on_stdio(input_ended)).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(error)),
+        }
+    });
+    library.close();
+    runtime.shutdown_background();
+    // Freeing every document one by one would only delay the exit.
+    std::mem::forget(library);
+    outcome
+}
+
+impl From<Error> for ErrorData {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        match error {
+            Error::NotFound(uri) => {
+                Self::invalid_params(message, Some(serde_json::json!({ "uri": uri })))
+            }
+            Error::Invalid(_) | Error::Caller(_) => Self::invalid_params(message, None),
+            _ => Self::internal_error(message, None),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Every tenant and document at one moment. Cheap to copy, so requests keep one while ingest makes the next.
+
+use std::sync::Arc;
+
+use super::{Document, DocumentKey, path};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TenantKey(pub u32);
+
+/// A tenant's lasting identity. What it may do is in the rules.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tenant {
+    pub key: TenantKey,
+    pub name: String,
+    pub former_names: Vec<String>,
+    /// Below the docs folder.
+    pub path: String,
+    /// False once the rules no longer name it. Its history stays.
+    pub active: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    /// The number of the last commit to the store that this reflects.
+    pub sequence: u64,
+    pub tenants: Vec<Tenant>,
+    documents: Vec<Option<Arc<Document>>>,
+}
+
+impl Tenant {
+    /// The one whose folder holds a file.
+    pub fn of<'a>(tenants: &'a [Self], path: &str) -> Option<&'a Self> {
+        tenants.iter().find(|tenant| tenant.active && path::below(path, &tenant.path).is_some())
+    }
+
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name == name || self.former_names.iter().any(|former| former == name)
+    }
+
+    /// Where the part below this tenant's folder starts in a path inside it.
+    pub fn local_start(&self) -> usize {
+        if self.path.is_empty() { 0 } else { self.path.len() + 1 }
+    }
+}
+
+impl Catalog {
+    pub fn get(&self, key: DocumentKey) -> Option<&Arc<Document>> {
+        self.documents.get(key.0 as usize)?.as_ref()
+    }
+
+    /// In the order of their keys, whatever their presence.
+    pub fn documents(&self) -> impl Iterator<Item = &Arc<Document>> {
+        self.documents.iter().flatten()
+    }
+
+    pub fn next_key(&self) -> DocumentKey {
+        DocumentKey(self.documents.len() as u32)
+    }
+
+    pub fn put(&mut self, document: Arc<Document>) {
+        let slot = document.key.0 as usize;
+        if slot >= self.documents.len() {
+            self.documents.resize(slot + 1, None);
+        }
+        self.documents[slot] = Some(document);
+    }
+
+    pub fn active_tenants(&self) -> impl Iterator<Item = &Tenant> {
+        self.tenants.iter().filter(|tenant| tenant.active)
+    }
+
+    /// The tenant that has this name now, else one that had it.
+    pub fn tenant_named(&self, name: &str) -> Option<&Tenant> {
+        let current = self.active_tenants().find(|tenant| tenant.name == name);
+        current.or_else(|| self.active_tenants().find(|tenant| tenant.answers_to(name)))
+    }
+}

@@ -1,0 +1,141 @@
+//! A document as the store knows it, without its text.
+
+use std::hash::{Hash, Hasher};
+
+use jiff::Timestamp;
+
+use super::{TenantKey, TextHash, path};
+
+/// A document's row. It never changes and never reaches a caller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DocumentKey(pub u32);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document {
+    pub key: DocumentKey,
+    pub tenant: TenantKey,
+    /// The doc_id in its URI.
+    pub id: String,
+    /// Below the docs folder.
+    pub path: String,
+    /// Where in `path` the part below the tenant's folder starts.
+    pub local_start: usize,
+    /// Where it lay before, since its text last changed.
+    pub former_paths: Vec<String>,
+    pub presence: Presence,
+    /// The file's state when it was last read.
+    pub stamp: Option<Stamp>,
+    pub version: u32,
+    pub hash: TextHash,
+    /// Of the text, in bytes.
+    pub size: u64,
+    pub changed_at: Timestamp,
+    pub facts: Facts,
+    /// The `staff_only` pattern that hides it.
+    pub hidden_by: Option<String>,
+    /// The version since which it has been public without a break. `None` while it is staff-only.
+    pub public_since: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Live,
+    /// Its file is there but cannot be read, so the last text may have been withdrawn.
+    Withheld,
+    /// `witnessed`: it went at `since`, and not at some unknown time before.
+    Gone {
+        since: Timestamp,
+        witnessed: bool,
+    },
+    /// Erased, but for the ID, which no other document may have.
+    Forgotten,
+}
+
+/// What a text says about itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Facts {
+    /// From the front matter or the first level-1 heading.
+    pub title: Option<String>,
+    pub kind: Option<String>,
+    /// A valid `doc_id` key.
+    pub declared_id: Option<String>,
+    /// The front matter makes it staff-only.
+    pub restricted: bool,
+    pub fields: Fields,
+    /// Faults in the file that do not keep it from being served.
+    pub warnings: Vec<String>,
+}
+
+/// Front matter for filtering: a line `key=value` for each value, without letter case.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fields(pub String);
+
+/// A digest of a file's size, times and inode: if it is the same, so is the content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub digest: u64,
+    /// The file was read so soon after a write that another might leave the digest as it is.
+    pub racy: bool,
+}
+
+/// One entry of a document's history.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Version {
+    pub number: u32,
+    pub hash: TextHash,
+    /// Below the tenant's folder: the last place where this version lay.
+    pub path: String,
+    pub changed_at: Timestamp,
+}
+
+impl Document {
+    /// The path below the tenant's folder.
+    pub fn local_path(&self) -> &str {
+        self.path.get(self.local_start..).unwrap_or(&self.path)
+    }
+
+    pub fn title(&self) -> &str {
+        self.facts.title_or_name(&self.path)
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.presence == Presence::Live
+    }
+
+    pub fn has_file(&self) -> bool {
+        matches!(self.presence, Presence::Live | Presence::Withheld)
+    }
+
+    pub fn is_gone(&self) -> bool {
+        matches!(self.presence, Presence::Gone { .. })
+    }
+
+    pub fn current(&self) -> Version {
+        let path = self.local_path().to_owned();
+        Version { number: self.version, hash: self.hash, path, changed_at: self.changed_at }
+    }
+
+    /// A digest of all that the search index is built from.
+    pub fn fingerprint(&self) -> u64 {
+        // Should a compiler release hash differently, the only cost is one rebuild of that index.
+        let mut hasher = std::hash::DefaultHasher::new();
+        (self.hash, self.local_path()).hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+impl Facts {
+    pub fn title_or_name<'a>(&'a self, path: &'a str) -> &'a str {
+        self.title.as_deref().unwrap_or_else(|| path::without_extension(path::file_name(path)))
+    }
+}
+
+impl Fields {
+    pub fn line(key: &str, value: &str) -> String {
+        path::caseless(&format!("{}={}", key.trim(), value.trim())).replace('\n', " ")
+    }
+
+    pub fn has(&self, line: &str) -> bool {
+        self.0.split('\n').any(|own| own == line)
+    }
+}

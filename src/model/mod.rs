@@ -1,0 +1,28 @@
+//! Plain values that every layer shares. Nothing here does I/O.
+
+mod catalog;
+pub(crate) mod date;
+mod document;
+mod hash;
+pub(crate) mod path;
+pub(crate) mod slug;
+mod uri;
+
+pub(crate) use catalog::{Catalog, Tenant, TenantKey};
+pub(crate) use document::{Document, DocumentKey, Facts, Fields, Presence, Stamp, Version};
+pub(crate) use hash::TextHash;
+pub(crate) use uri::{Pin, Uri};
+
+/// Something wrong with one path, for the operator to mend.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub struct Problem {
+    /// Below the docs folder.
+    pub path: String,
+    pub message: String,
+}
+
+impl Problem {
+    pub(crate) fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { path: path.into(), message: message.into() }
+    }
+}

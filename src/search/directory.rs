@@ -1,0 +1,92 @@
+//! tantivy's directory on disk, without its flushes.
+//!
+//! A commit would wait for the disk about fifteen times. A cache has no need to: checksums are
+//! verified on opening, and what a power cut damaged is rebuilt.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tantivy::Directory;
+use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
+use tantivy::directory::{
+    AntiCallToken, DirectoryLock, FileHandle, Lock, MmapDirectory, TerminatingWrite, WatchCallback,
+    WatchHandle, WritePtr,
+};
+
+#[derive(Clone, Debug)]
+pub struct CacheDirectory {
+    root: PathBuf,
+    inner: MmapDirectory,
+}
+
+impl CacheDirectory {
+    pub fn open(root: &Path) -> tantivy::Result<Self> {
+        Ok(Self { root: root.to_owned(), inner: MmapDirectory::open(root)? })
+    }
+}
+
+impl Directory for CacheDirectory {
+    fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
+        let path = self.root.join(path);
+        // A killed writer may have left a file of this name.
+        fs::remove_file(&path).ok();
+        let file =
+            File::create_new(&path).map_err(|error| OpenWriteError::wrap_io_error(error, path))?;
+        Ok(BufWriter::with_capacity(64 << 10, Box::new(Unflushed(file))))
+    }
+
+    fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
+        let path = self.root.join(path);
+        let draft = path.with_extension("draft");
+        fs::write(&draft, data)?;
+        fs::rename(draft, path)
+    }
+
+    fn sync_directory(&self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
+        self.inner.get_file_handle(path)
+    }
+
+    fn delete(&self, path: &Path) -> Result<(), DeleteError> {
+        self.inner.delete(path)
+    }
+
+    fn exists(&self, path: &Path) -> Result<bool, OpenReadError> {
+        self.inner.exists(path)
+    }
+
+    fn atomic_read(&self, path: &Path) -> Result<Vec<u8>, OpenReadError> {
+        self.inner.atomic_read(path)
+    }
+
+    fn acquire_lock(&self, lock: &Lock) -> Result<DirectoryLock, LockError> {
+        self.inner.acquire_lock(lock)
+    }
+
+    fn watch(&self, callback: WatchCallback) -> tantivy::Result<WatchHandle> {
+        self.inner.watch(callback)
+    }
+}
+
+struct Unflushed(File);
+
+impl Write for Unflushed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl TerminatingWrite for Unflushed {
+    fn terminate_ref(&mut self, _: AntiCallToken) -> io::Result<()> {
+        Ok(())
+    }
+}

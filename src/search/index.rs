@@ -1,0 +1,222 @@
+//! Keeping the index equal to the catalog.
+//!
+//! There is no log to replay: each row carries a fingerprint of what it was built from, so comparing
+//! the two repairs any crash, and any store restored from a backup. Callers hold the writer's lock.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, io};
+
+use rayon::prelude::*;
+use tantivy::index::SegmentMeta;
+use tantivy::indexer::{AddOperation, IndexWriterOptions, NoMergePolicy, SegmentWriter};
+use tantivy::store::{Compressor, ZstdCompressor};
+use tantivy::{Index, IndexSettings, IndexWriter, Term};
+
+use super::directory::CacheDirectory;
+use super::schema::{FIELDS, FORMAT, TOKENIZER, TapePlayer};
+use super::{Snapshot, entry, merge};
+use crate::analysis::Analyzer;
+use crate::model::{Catalog, Document};
+use crate::{Error, Result};
+
+const MAX_WORKERS: usize = 4;
+/// Less text than this is not worth a thread and a segment of its own.
+const BYTES_PER_WORKER: u64 = 200_000;
+/// Shared by the workers.
+const MEMORY_BUDGET: usize = 128 << 20;
+
+/// Gives a document's current text.
+pub type Texts<'a> = dyn Fn(&Document) -> Result<String> + Sync + 'a;
+
+pub struct SearchIndex {
+    directory: PathBuf,
+    snapshot: Snapshot,
+}
+
+/// What separates the index from the catalog.
+struct Difference<'a> {
+    stale_editions: Vec<u64>,
+    missing: Vec<&'a Document>,
+}
+
+impl SearchIndex {
+    pub fn new(directory: PathBuf) -> Self {
+        Self { directory, snapshot: Snapshot::default() }
+    }
+
+    /// Opens what is there for the first time, if it is sound. Needs no lock.
+    pub fn warm(&mut self) {
+        if self.snapshot.segments.is_empty() {
+            self.reopen().ok();
+        }
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    pub fn is_current(&self, catalog: &Catalog) -> bool {
+        self.difference(catalog).is_empty()
+    }
+
+    /// `progress` hears how many documents of how many are done.
+    pub fn update(
+        &mut self,
+        catalog: &Catalog,
+        texts: &Texts,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<()> {
+        let index = match self.reopen() {
+            Ok(index) => index,
+            Err(_) => self.clear()?,
+        };
+        let difference = self.difference(catalog);
+        if difference.is_empty() {
+            return Ok(());
+        }
+        let segments = self.build(&index, &difference.missing, texts, progress)?;
+        let commit = |writer: &mut IndexWriter| {
+            for edition in difference.stale_editions {
+                writer.delete_term(Term::from_field_u64(FIELDS.edition, edition));
+            }
+            segments.into_iter().try_for_each(|segment| writer.add_segment(segment))?;
+            let mut commit = writer.prepare_commit()?;
+            commit.set_payload(FORMAT);
+            commit.commit().map(drop)
+        };
+        self.write(&index, commit)
+    }
+
+    pub fn needs_merging(&self) -> bool {
+        !merge::due(&self.snapshot).is_empty()
+    }
+
+    pub fn merge(&mut self) -> Result<()> {
+        let index = self.reopen().map_err(|error| self.fault(error))?;
+        while let merges @ [_, ..] = &merge::due(&self.snapshot)[..] {
+            self.write(&index, |writer| {
+                merges.iter().try_for_each(|segments| writer.merge(segments).wait().map(drop))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Removes every file of the index, and starts an empty one.
+    pub fn erase(&mut self) -> Result<()> {
+        self.clear().map(drop)
+    }
+
+    fn clear(&mut self) -> Result<Index> {
+        self.snapshot = Snapshot::default();
+        let create = || {
+            fs::remove_dir_all(&self.directory).or_else(|error| {
+                if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
+            })?;
+            crate::home::create_private_directory(&self.directory)?;
+            let settings = IndexSettings {
+                docstore_compression: Compressor::Zstd(ZstdCompressor {
+                    compression_level: Some(1),
+                }),
+                docstore_compress_dedicated_thread: false,
+                docstore_blocksize: 8 << 10,
+                ..IndexSettings::default()
+            };
+            Index::create(CacheDirectory::open(&self.directory)?, FIELDS.schema.clone(), settings)
+        };
+        create().and_then(|_| self.reopen()).map_err(|error| self.fault(error))
+    }
+
+    /// An `Index` knows the files that were there when it was opened, so each write opens its own.
+    fn reopen(&mut self) -> tantivy::Result<Index> {
+        let index = Index::open(CacheDirectory::open(&self.directory)?)?;
+        index.tokenizers().register(TOKENIZER, TapePlayer::default());
+        self.snapshot = self.snapshot.reopen(&index)?;
+        Ok(index)
+    }
+
+    fn write(
+        &mut self,
+        index: &Index,
+        change: impl FnOnce(&mut IndexWriter) -> tantivy::Result<()>,
+    ) -> Result<()> {
+        let write = || {
+            let mut writer = index
+                .writer_with_options(IndexWriterOptions::builder().num_merge_threads(1).build())?;
+            writer.set_merge_policy(Box::new(NoMergePolicy));
+            change(&mut writer)?;
+            writer.garbage_collect_files().wait()?;
+            writer.wait_merging_threads()?;
+            self.snapshot.reopen(index)
+        };
+        self.snapshot = write().map_err(|error| self.fault(error))?;
+        Ok(())
+    }
+
+    fn difference<'a>(&self, catalog: &'a Catalog) -> Difference<'a> {
+        let mut is_indexed = vec![false; catalog.next_key().0 as usize];
+        let mut stale_editions = Vec::new();
+        for row in self.snapshot.rows() {
+            match row.document(catalog) {
+                Some(document) => is_indexed[document.key.0 as usize] = true,
+                None => stale_editions.push(entry::edition(row.key, row.fingerprint)),
+            }
+        }
+        let missing = catalog
+            .documents()
+            .filter(|document| !is_indexed[document.key.0 as usize] && document.is_live());
+        Difference { stale_editions, missing: missing.map(AsRef::as_ref).collect() }
+    }
+
+    /// Each worker writes segments of its own, which keeps a document's rows together and memory bounded.
+    fn build(
+        &self,
+        index: &Index,
+        documents: &[&Document],
+        texts: &Texts,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<Vec<SegmentMeta>> {
+        let bytes: u64 = documents.iter().map(|document| document.size).sum();
+        let workers = (1 + (bytes / BYTES_PER_WORKER) as usize)
+            .min(rayon::current_num_threads())
+            .min(MAX_WORKERS);
+        let budget = MEMORY_BUDGET / workers;
+        let next = AtomicUsize::new(0);
+        let work = |_| {
+            let mut analyzer = Analyzer::new();
+            let mut segments = Vec::new();
+            let mut queue = std::iter::from_fn(|| {
+                let number = next.fetch_add(1, Ordering::Relaxed);
+                documents.get(number).inspect(|_| progress(number + 1, documents.len()))
+            })
+            .peekable();
+            while queue.peek().is_some() {
+                let segment = index.new_segment();
+                let table_size = budget.min(bytes as usize + (1 << 20));
+                let mut writer = SegmentWriter::for_segment(table_size, segment.clone())
+                    .map_err(|error| self.fault(error))?;
+                while let Some(document) = queue.next_if(|_| writer.mem_usage() < budget) {
+                    for document in entry::rows(document, &texts(document)?, &mut analyzer) {
+                        writer
+                            .add_document(AddOperation { opstamp: 0, document })
+                            .map_err(|error| self.fault(error))?;
+                    }
+                }
+                segments.push(index.new_segment_meta(segment.id(), writer.max_doc()));
+                writer.finalize().map_err(|error| self.fault(error))?;
+            }
+            Ok(segments)
+        };
+        Ok((0..workers).into_par_iter().map(work).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn fault(&self, error: tantivy::TantivyError) -> Error {
+        Error::storage(&self.directory, error)
+    }
+}
+
+impl Difference<'_> {
+    fn is_empty(&self) -> bool {
+        self.stale_editions.is_empty() && self.missing.is_empty()
+    }
+}

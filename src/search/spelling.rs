@@ -1,0 +1,59 @@
+//! The nearest word in the caller's own vocabulary.
+
+use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STATE};
+use tantivy_fst::Automaton;
+
+use super::Scope;
+use crate::analysis::is_spellable;
+
+/// Shorter words are two slips away from too many others.
+const LETTERS_FOR_TWO_SLIPS: usize = 9;
+
+/// The commonest word that is one slip from a folded word: a letter added, dropped, changed or swapped.
+pub fn correct(scope: &Scope, word: &str) -> tantivy::Result<Option<String>> {
+    static ONE_SLIP: LazyLock<LevenshteinAutomatonBuilder> =
+        LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
+    static TWO_SLIPS: LazyLock<LevenshteinAutomatonBuilder> =
+        LazyLock::new(|| LevenshteinAutomatonBuilder::new(2, true));
+    if !is_spellable(word) {
+        return Ok(None);
+    }
+    let may_have_two = word.chars().count() >= LETTERS_FOR_TWO_SLIPS;
+    for builder in [&ONE_SLIP].into_iter().chain(may_have_two.then_some(&TWO_SLIPS)) {
+        let near = scope.spellings(&Near(builder.build_dfa(word)))?;
+        // People seldom get the first letter wrong.
+        let starts_alike = |other: &str| other.chars().next() == word.chars().next();
+        let best = near
+            .into_iter()
+            .min_by_key(|(other, documents)| (Reverse(starts_alike(other)), Reverse(*documents)));
+        if let Some((best, _)) = best {
+            return Ok(Some(best));
+        }
+    }
+    Ok(None)
+}
+
+struct Near(DFA);
+
+impl Automaton for Near {
+    type State = u32;
+
+    fn start(&self) -> u32 {
+        self.0.initial_state()
+    }
+
+    fn is_match(&self, state: &u32) -> bool {
+        matches!(self.0.distance(*state), Distance::Exact(_))
+    }
+
+    fn can_match(&self, state: &u32) -> bool {
+        *state != SINK_STATE
+    }
+
+    fn accept(&self, state: &u32, byte: u8) -> u32 {
+        self.0.transition(*state, byte)
+    }
+}

@@ -1,0 +1,152 @@
+//! SQLite: the only truth about documents and their history. The only module that holds SQL.
+
+mod open;
+mod rows;
+mod text;
+mod write;
+
+use std::path::PathBuf;
+
+use parking_lot::Mutex;
+use rusqlite::{Connection, ErrorCode, OptionalExtension};
+
+pub use text::PackedText;
+pub use write::Transaction;
+
+use crate::model::{Document, DocumentKey, Pin, Tenant, TenantKey, TextHash, Version};
+use crate::{Error, Result};
+
+/// One connection.
+pub struct Store {
+    path: PathBuf,
+    connection: Mutex<Connection>,
+}
+
+/// What all processes on an index must agree on, beside the documents.
+#[derive(Clone, Default, PartialEq)]
+pub struct Settings {
+    pub rules: Option<String>,
+    pub fences: Vec<String>,
+    pub tenants: Vec<Tenant>,
+}
+
+/// The store at one commit, less the documents that the reader already had.
+pub struct News {
+    pub sequence: u64,
+    pub settings: Settings,
+    pub documents: Vec<Document>,
+}
+
+impl Store {
+    pub fn sequence(&self) -> Result<u64> {
+        self.with(rows::sequence)
+    }
+
+    /// The text of the last good rules.
+    pub fn rules(&self) -> Result<Option<String>> {
+        self.with(|connection| {
+            connection.query_row("SELECT rules FROM state", [], |row| row.get(0))
+        })
+    }
+
+    pub fn news_since(&self, known: u64) -> Result<Option<News>> {
+        self.with(|connection| {
+            let snapshot = connection.unchecked_transaction()?;
+            let sequence = rows::sequence(&snapshot)?;
+            if sequence == known {
+                return Ok(None);
+            }
+            Ok(Some(News {
+                sequence,
+                settings: rows::settings(&snapshot)?,
+                documents: rows::documents_since(&snapshot, known)?,
+            }))
+        })
+    }
+
+    /// The document that has or had an ID.
+    pub fn holder_of(&self, tenant: TenantKey, id: &str) -> Result<Option<DocumentKey>> {
+        self.with(|connection| {
+            let mut select = connection
+                .prepare_cached("SELECT document FROM ids WHERE tenant = ? AND id = ?")?;
+            select.query_row((tenant.0, id), |row| row.get(0).map(DocumentKey)).optional()
+        })
+    }
+
+    /// Newest first.
+    pub fn versions(&self, document: DocumentKey) -> Result<Vec<Version>> {
+        self.with(|connection| {
+            let sql = "SELECT number, hash, path, changed_at FROM versions WHERE document = ? ORDER BY number DESC";
+            connection.prepare_cached(sql)?.query_map([document.0], rows::version)?.collect()
+        })
+    }
+
+    /// Every version that has a text.
+    pub fn pins_of(&self, hash: &TextHash) -> Result<Vec<(DocumentKey, Pin)>> {
+        self.with(|connection| {
+            let mut select = connection
+                .prepare_cached("SELECT document, number FROM versions WHERE hash = ?")?;
+            select
+                .query_map([hash.0], |row| {
+                    Ok((DocumentKey(row.get(0)?), Pin::new(row.get(1)?, hash)))
+                })?
+                .collect()
+        })
+    }
+
+    /// `None` if it has been erased.
+    pub fn text(&self, hash: &TextHash) -> Result<Option<String>> {
+        let packed = self.with(|connection| {
+            let mut select = connection.prepare_cached("SELECT zstd FROM texts WHERE hash = ?")?;
+            select.query_row([hash.0], |row| row.get(0).map(PackedText)).optional()
+        })?;
+        packed
+            .map(|packed| {
+                packed.unpack(hash).ok_or_else(|| self.damaged("a text does not match its hash"))
+            })
+            .transpose()
+    }
+
+    /// The text of a document's last version, which is never erased while it has one.
+    pub fn current_text(&self, document: &Document) -> Result<String> {
+        self.text(&document.hash)?.ok_or_else(|| self.damaged("a text is missing"))
+    }
+
+    /// Reads the whole file, looking for damage.
+    pub fn verify(&self) -> Result<()> {
+        let verdict: String = self.with(|connection| {
+            connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))
+        })?;
+        if verdict == "ok" { Ok(()) } else { Err(self.damaged(verdict.replace('\n', " "))) }
+    }
+
+    /// Rewrites the files, so that no byte of a deleted row is left in them.
+    pub fn scrub(&self) -> Result<()> {
+        let is_blocked: bool = self.with(|connection| {
+            connection.execute_batch("VACUUM")?;
+            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))
+        })?;
+        if is_blocked {
+            Err(Error::storage(&self.path, "another program keeps it open for reading"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        work(&self.connection.lock()).map_err(|error| self.fault(error))
+    }
+
+    fn fault(&self, error: rusqlite::Error) -> Error {
+        use ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
+        // Without a code, a row is not as this program writes them; `Unknown` is a missing table.
+        match error.sqlite_error_code() {
+            None | Some(DatabaseCorrupt | NotADatabase | Unknown) => self.damaged(error),
+            Some(_) => Error::storage(&self.path, error),
+        }
+    }
+
+    fn damaged(&self, cause: impl ToString) -> Error {
+        Error::DamagedStore { path: self.path.clone(), cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,162 @@
+//! Between rows and values.
+
+use rusqlite::types::Type;
+use rusqlite::{Connection, Result, Row, params};
+
+use super::Settings;
+use crate::model::{
+    Document, DocumentKey, Facts, Fields, Presence, Stamp, Tenant, TenantKey, TextHash, Version,
+    date,
+};
+
+pub fn sequence(connection: &Connection) -> Result<u64> {
+    connection.prepare_cached("SELECT sequence FROM state")?.query_row([], |row| row.get(0))
+}
+
+pub fn settings(connection: &Connection) -> Result<Settings> {
+    let tenant = |row: &Row| {
+        Ok(Tenant {
+            key: TenantKey(row.get(0)?),
+            name: row.get(1)?,
+            former_names: list(row, 2)?,
+            path: row.get(3)?,
+            active: row.get(4)?,
+        })
+    };
+    let tenants = connection
+        .prepare_cached("SELECT * FROM tenants ORDER BY key")?
+        .query_map([], tenant)?
+        .collect::<Result<_>>()?;
+    let mut select = connection.prepare_cached("SELECT rules, fences FROM state")?;
+    select.query_row([], |row| Ok(Settings { rules: row.get(0)?, fences: list(row, 1)?, tenants }))
+}
+
+pub fn put_settings(connection: &Connection, settings: &Settings) -> Result<()> {
+    connection.execute(
+        "UPDATE state SET rules = ?, fences = ?",
+        (&settings.rules, json(&settings.fences)),
+    )?;
+    let mut insert =
+        connection.prepare_cached("INSERT OR REPLACE INTO tenants VALUES (?, ?, ?, ?, ?)")?;
+    settings.tenants.iter().try_for_each(|tenant| {
+        insert
+            .execute((
+                tenant.key.0,
+                &tenant.name,
+                json(&tenant.former_names),
+                &tenant.path,
+                tenant.active,
+            ))
+            .map(drop)
+    })
+}
+
+pub fn documents_since(connection: &Connection, sequence: u64) -> Result<Vec<Document>> {
+    // For the whole table, the index would only be a detour.
+    let sql = if sequence == 0 {
+        "SELECT * FROM documents WHERE +sequence > ?"
+    } else {
+        "SELECT * FROM documents WHERE sequence > ?"
+    };
+    connection.prepare_cached(sql)?.query_map([sequence], document)?.collect()
+}
+
+fn document(row: &Row) -> Result<Document> {
+    let gone = |witnessed| {
+        row.get(8).map(|second| Presence::Gone { since: date::from_second(second), witnessed })
+    };
+    let presence = match row.get_ref(7)?.as_str()? {
+        "live" => Presence::Live,
+        "withheld" => Presence::Withheld,
+        "removed" => gone(true)?,
+        "missing" => gone(false)?,
+        _ => Presence::Forgotten,
+    };
+    let racy = row.get(10)?;
+    Ok(Document {
+        key: DocumentKey(row.get(0)?),
+        tenant: TenantKey(row.get(2)?),
+        id: row.get(3)?,
+        path: row.get(4)?,
+        local_start: row.get(5)?,
+        former_paths: list(row, 6)?,
+        presence,
+        stamp: row.get::<_, Option<i64>>(9)?.map(|digest| Stamp { digest: digest as u64, racy }),
+        version: row.get(11)?,
+        hash: TextHash(row.get(12)?),
+        size: row.get(13)?,
+        changed_at: date::from_second(row.get(14)?),
+        facts: Facts {
+            title: row.get(15)?,
+            kind: row.get(16)?,
+            declared_id: row.get(17)?,
+            restricted: row.get(18)?,
+            fields: Fields(row.get(19)?),
+            warnings: list(row, 20)?,
+        },
+        hidden_by: row.get(21)?,
+        public_since: row.get(22)?,
+    })
+}
+
+pub fn put_document(connection: &Connection, document: &Document, sequence: u64) -> Result<()> {
+    let (presence, gone_since) = match document.presence {
+        Presence::Live => ("live", None),
+        Presence::Withheld => ("withheld", None),
+        Presence::Gone { since, witnessed } => {
+            (if witnessed { "removed" } else { "missing" }, Some(since.as_second()))
+        }
+        Presence::Forgotten => ("forgotten", None),
+    };
+    let optional = |list: &[String]| (!list.is_empty()).then(|| json(list));
+    let facts = &document.facts;
+    let sql = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let values = params![
+        document.key.0,
+        sequence,
+        document.tenant.0,
+        document.id,
+        document.path,
+        document.local_start,
+        optional(&document.former_paths),
+        presence,
+        gone_since,
+        document.stamp.map(|stamp| stamp.digest as i64),
+        document.stamp.is_some_and(|stamp| stamp.racy),
+        document.version,
+        document.hash.0,
+        document.size,
+        document.changed_at.as_second(),
+        facts.title,
+        facts.kind,
+        facts.declared_id,
+        facts.restricted,
+        facts.fields.0,
+        optional(&facts.warnings),
+        document.hidden_by,
+        document.public_since,
+    ];
+    connection.prepare_cached(sql)?.execute(values).map(drop)
+}
+
+pub fn version(row: &Row) -> Result<Version> {
+    Ok(Version {
+        number: row.get(0)?,
+        hash: TextHash(row.get(1)?),
+        path: row.get(2)?,
+        changed_at: date::from_second(row.get(3)?),
+    })
+}
+
+fn json(list: &[String]) -> String {
+    serde_json::to_string(list).unwrap_or_default()
+}
+
+fn list(row: &Row, column: usize) -> Result<Vec<String>> {
+    let parsed = row.get_ref(column)?.as_str_or_null()?.map(serde_json::from_str).transpose();
+    Ok(parsed
+        .map_err(|error| {
+            rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
+        })?
+        .unwrap_or_default())
+}
