@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use frostem::{Algorithm, Stemmer};
 use whatlang::{Detector, Lang};
 
-use super::fold;
+use super::{arabic, fold};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Script {
@@ -52,6 +52,24 @@ const LANGUAGES: [(Lang, Algorithm, Script, &str); 29] = [
     (Lang::Hin, Algorithm::Hindi, Script::Devanagari, "hi"),
     (Lang::Nep, Algorithm::Nepali, Script::Devanagari, "ne"),
     (Lang::Tam, Algorithm::Tamil, Script::Tamil, "ta"),
+];
+
+/// What the published lists lack. Being rare in documents, these would count as a question's most telling words.
+const QUESTION_WORDS: [(&str, &str); 14] = [
+    ("en", "could would might must shall whose please many much"),
+    ("de", "wer wen wem wessen wann warum weshalb wieso wofür womit wozu woher wohin worum wodurch viel viele wurde wurden"),
+    ("fr", "quel quelle quels quelles quoi quand comment pourquoi combien où puis peut dois doit"),
+    ("es", "cuál cuáles cuánto cuánta cuántos cuántas puedo puede debo"),
+    ("pt", "quais quanto quanta quantos quantas onde posso pode devo"),
+    ("it", "quali quando cosa posso può devo"),
+    ("nl", "waar wanneer waarom welke welk hoeveel"),
+    ("sv", "vem varför vilken"),
+    ("da", "hvordan hvornår hvorfor hvilken hvilke"),
+    ("pl", "co kto kiedy gdzie dlaczego jak jaki jaka jakie ile czy który która które i w z na do się nie jest"),
+    ("cs", "co kdo kdy kde proč jak jaký jaká jaké kolik který která které a v na se je"),
+    ("tr", "hangi kaç nedir"),
+    ("ru", "какая какое какие каких сколько почему откуда"),
+    ("hi", "क्या कौन कब कहाँ क्यों कैसे कितने का की के में है हैं"),
 ];
 
 /// Frequent in English and rare in the other languages.
@@ -125,7 +143,10 @@ impl Language {
     }
 
     pub(super) fn stem(self, word: &str) -> Cow<'_, str> {
-        Stemmer::new(LANGUAGES[self.number()].1).stem(word)
+        match LANGUAGES[self.number()].1 {
+            Algorithm::Arabic => Cow::Owned(arabic::stem(word)),
+            algorithm => Stemmer::new(algorithm).stem(word),
+        }
     }
 
     /// Whether a folded word is one such as "the" or "how".
@@ -133,8 +154,10 @@ impl Language {
         static LISTS: [OnceLock<HashSet<String>>; Language::COUNT] =
             [const { OnceLock::new() }; Language::COUNT];
         let list = LISTS[self.number()].get_or_init(|| {
-            let listed = stop_words::lookup(LANGUAGES[self.number()].3).unwrap_or_default();
-            listed.iter().map(|word| fold(word)).collect()
+            let code = LANGUAGES[self.number()].3;
+            let listed = stop_words::lookup(code).unwrap_or_default();
+            let asking = QUESTION_WORDS.iter().filter(|(own, _)| *own == code).flat_map(|(_, words)| words.split(' '));
+            listed.iter().copied().chain(asking).map(fold).collect()
         });
         list.contains(word)
     }

@@ -1,5 +1,6 @@
 //! One analysis for documents and queries: from text to words, and from words to index terms.
 
+mod arabic;
 mod language;
 mod tape;
 mod terms;

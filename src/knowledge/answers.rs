@@ -175,13 +175,11 @@ impl Display for Page {
             )?;
         }
         if let Some(outline) = self.outline.as_ref().filter(|outline| !outline.is_empty()) {
-            writeln!(f, "Outline (heading, name after /sections/, offset):")?;
+            writeln!(f, "Outline (level and heading, name after /sections/, offset):")?;
             for OutlineEntry { heading, level, section, offset } in outline {
                 writeln!(
                     f,
-                    "{} {}, {section}, {offset}",
-                    "#".repeat((*level).into()),
-                    Inert::line(heading)
+                    "h{level} {}, {section}, {offset}", Inert::line(heading)
                 )?;
             }
         }

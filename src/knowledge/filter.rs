@@ -40,7 +40,7 @@ impl Filters {
                 .changed_since
                 .as_deref()
                 .filter(|text| !text.is_empty())
-                .map(date::start_of)
+                .map(|text| date::start_of("changed_since", text))
                 .transpose()?,
         })
     }

@@ -1,6 +1,6 @@
 //! What a text says about itself: title, ID, access and filterable fields.
 
-use super::front_matter::{FrontMatter, MAX_BYTES};
+use super::front_matter::{ACCESS_KEYS, FrontMatter, MAX_BYTES};
 use super::{BlockKind, Markdown, Plain, clip};
 use crate::model::{Facts, Fields, slug};
 
@@ -19,11 +19,8 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
     let mut warnings: Vec<_> =
         front_matter.fault.iter().map(|fault| format!("broken front matter: {fault}")).collect();
     let first = |key| front_matter.values(key).find(|value| !value.is_empty());
-    let (declared_id, invalid_id) =
-        first("doc_id").map(|id| (id, slug::is_valid(id))).map_or((None, None), |(id, valid)| {
-            if valid { (Some(id.to_owned()), None) } else { (None, Some(id)) }
-        });
-    if let Some(id) = invalid_id {
+    let declared_id = first("doc_id").filter(|id| slug::is_valid(id)).map(str::to_owned);
+    if let Some(id) = first("doc_id").filter(|_| declared_id.is_none()) {
         warnings.push(format!(
             "doc_id {:?} is invalid and was not used. Use 1 to 60 of a-z, 0-9 and -",
             clip(id, 80)
@@ -33,7 +30,7 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
     let restricted = doubt.is_some() || is_closed(front_matter);
     warnings.extend(doubt.map(|cause| format!("staff-only, because {cause}")));
     let title = first("title").map(one_line).or_else(|| first_heading(&markdown));
-    let lines = front_matter.entries.iter().map(|(key, value)| Fields::line(key, value));
+    let lines = front_matter.entries.iter().filter_map(|(key, value)| Some(Fields::line(key, value.as_ref()?)));
     let fields = Fields(lines.collect::<Vec<_>>().join("\n"));
     Ok(Facts {
         title,
@@ -65,8 +62,12 @@ fn doubt(front_matter: &FrontMatter) -> Option<String> {
             "front matter that cannot be read mentions access, draft or published".to_owned(),
         );
     }
+    let values = |key| front_matter.values(key).map(str::to_lowercase).collect::<std::collections::BTreeSet<_>>();
+    if let Some(key) = ACCESS_KEYS.into_iter().find(|key| values(key).len() > 1) {
+        return Some(format!("{key} has several values. Keep one"));
+    }
     front_matter.entries.iter().find_map(|(key, value)| {
-        let value = value.trim();
+        let value = value.as_deref().map_or("a list or table", str::trim);
         let is_boolean = is_one_of(value, YES) || is_one_of(value, NO) || value.is_empty();
         let expected = match key.as_str() {
             "access" if !is_one_of(value, &["public", "staff"]) => "public or staff",
@@ -116,7 +117,7 @@ mod tests {
         assert_eq!(facts.title.as_deref(), Some("1.10"));
         assert_eq!(
             facts.fields.0,
-            "title=1.10\ntags=tax\ntags=eu\nowner=\nowner.team=legal\nagain=legal"
+            "title=1.10\ntags=tax\ntags=eu\nowner.team=legal\nagain=legal"
         );
     }
 
@@ -124,6 +125,7 @@ mod tests {
     fn doubt_closes_the_door() {
         for head in [
             "---\naccess:\n---",
+            "---\naccess: []\n---",
             "---\naccess: {role: public}\n---",
             "---\naccess: public\nAccess: staff\n---",
             "---\nbase: &b {access: staff}\n<<: *b\n---",

@@ -1,12 +1,15 @@
 //! Finding and reading front matter, and deciding whether it closes the door.
 
-use super::{count_lines, yaml};
+use super::{clip, count_lines, yaml};
 
 pub const MAX_BYTES: usize = 64 << 10;
-const ACCESS_KEYS: [&str; 3] = ["access", "draft", "published"];
+const SIGNS: [char; 3] = [':', '=', '：'];
+pub const ACCESS_KEYS: [&str; 3] = ["access", "draft", "published"];
 
-/// Lower-case keys with their values, in the order written. A key may repeat.
-pub type Entries = Vec<(String, String)>;
+/// Lower-case keys with their values, in the order written. A list or table is a `None`, followed by what it holds.
+pub type Entries = Vec<(String, Option<String>)>;
+/// Bounds what aliases and nested keys can multiply.
+pub const REPEATED_CHARACTERS: usize = 200;
 
 pub struct Fault {
     /// From 1, within the block.
@@ -88,7 +91,7 @@ impl FrontMatter {
     }
 
     pub fn values(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.entries.iter().filter(move |(own, _)| own == key).map(|(_, value)| value.trim())
+        self.entries.iter().filter(move |(own, _)| own == key).filter_map(|(_, value)| Some(value.as_deref()?.trim()))
     }
 }
 
@@ -108,21 +111,26 @@ fn split_at_line<'a>(text: &'a str, lines: &[&str]) -> Option<(&'a str, &'a str)
 fn starts_with_setting(block: &str) -> bool {
     let first =
         block.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
-    let key = first.and_then(|line| line.split_once([':', '='])).map(|(key, _)| key.trim_end());
+    let key = first.and_then(|line| line.split_once(SIGNS)).map(|(key, _)| key.trim_end());
     key.is_some_and(|key| {
         !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-.\"'".contains(c))
     })
 }
 
+/// Whether one of the keys stands where a key could: first on its line, or before a colon or equals sign.
 fn mentions_access_key(text: &str) -> bool {
-    text.split(|c: char| !c.is_alphanumeric()).any(is_access_key)
+    fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    }
+    let before_signs = text.lines().flat_map(|line| line.rsplit(SIGNS).skip(1)).filter_map(|before| words(before).next_back());
+    text.lines().filter_map(|line| words(line).next()).chain(before_signs).any(is_access_key)
 }
 
 /// Whether a line starts as `access:` does, which prose seldom does.
 fn sets_access_key(text: &str) -> bool {
     let keys = text[..text.floor_char_boundary(MAX_BYTES)]
         .lines()
-        .filter_map(|line| line.split_once([':', '=', '：']));
+        .filter_map(|line| line.split_once(SIGNS));
     keys.map(|(key, _)| key.trim_matches(|c: char| !c.is_alphanumeric())).any(is_access_key)
 }
 
@@ -131,21 +139,19 @@ fn is_access_key(word: &str) -> bool {
 }
 
 fn flatten_toml(source: &str) -> Result<Entries, Fault> {
-    fn add(key: String, value: toml::Value, entries: &mut Entries) {
+    fn add(key: &str, value: toml::Value, entries: &mut Entries) {
+        let key = clip(key, REPEATED_CHARACTERS).to_lowercase();
+        let scalar = match &value {
+            toml::Value::Table(_) | toml::Value::Array(_) => None,
+            toml::Value::String(text) => Some(text.clone()),
+            toml::Value::Datetime(date) => Some(date.to_string()),
+            other => Some(other.to_string()),
+        };
+        entries.push((key.clone(), scalar));
         match value {
-            toml::Value::Table(table) => {
-                entries.push((key.clone(), String::new()));
-                let outer = super::clip(&key, 200);
-                table.into_iter().for_each(|(inner, value)| {
-                    add(format!("{outer}.{}", inner.to_lowercase()), value, entries)
-                });
-            }
-            toml::Value::Array(items) => items
-                .into_iter()
-                .for_each(|item| add(super::clip(&key, 200).to_owned(), item, entries)),
-            toml::Value::String(text) => entries.push((key, text)),
-            toml::Value::Datetime(date) => entries.push((key, date.to_string())),
-            other => entries.push((key, other.to_string())),
+            toml::Value::Table(table) => table.into_iter().for_each(|(inner, value)| add(&format!("{key}.{inner}"), value, entries)),
+            toml::Value::Array(items) => items.into_iter().for_each(|item| add(&key, item, entries)),
+            _ => {}
         }
     }
     let table: toml::Table = source.parse().map_err(|error: toml::de::Error| {
@@ -153,6 +159,6 @@ fn flatten_toml(source: &str) -> Result<Entries, Fault> {
         Fault { line: count_lines(before) as usize + 1, cause: error.message().to_owned() }
     })?;
     let mut entries = Entries::new();
-    table.into_iter().for_each(|(key, value)| add(key.to_lowercase(), value, &mut entries));
+    table.into_iter().for_each(|(key, value)| add(&key, value, &mut entries));
     Ok(entries)
 }

@@ -7,12 +7,7 @@ use foldhash::HashMap;
 use granit_parser::{Event, Parser};
 
 use super::clip;
-use super::front_matter::{Entries, Fault};
-
-/// Stands for an alias that is not expanded.
-const OPAQUE: &str = "*";
-/// Bounds what aliases and nested keys can multiply.
-const REPEATED_CHARACTERS: usize = 200;
+use super::front_matter::{Entries, Fault, REPEATED_CHARACTERS};
 
 enum Frame {
     Mapping { key: Option<String> },
@@ -30,12 +25,13 @@ pub fn flatten(source: &str) -> Result<Entries, Fault> {
         let scalar = match event {
             Event::MappingStart { .. } => {
                 if !open.is_empty() {
-                    entries.push((dotted(&open), String::new()));
+                    entries.push((dotted(&open), None));
                 }
                 open.push(Frame::Mapping { key: None });
                 continue;
             }
             Event::SequenceStart { .. } if !open.is_empty() => {
+                entries.push((dotted(&open), None));
                 open.push(Frame::Sequence);
                 continue;
             }
@@ -54,10 +50,10 @@ pub fn flatten(source: &str) -> Result<Entries, Fault> {
             Event::Scalar { value, anchor_id, .. } if !open.is_empty() => {
                 let value = if span.is_empty() { String::new() } else { value.into_owned() };
                 anchors.insert(anchor_id, clip(&value, REPEATED_CHARACTERS).to_owned());
-                value
+                Some(value)
             }
             Event::Alias { anchor_id, .. } => {
-                anchors.get(&anchor_id).map_or(OPAQUE, String::as_str).to_owned()
+                anchors.get(&anchor_id).cloned()
             }
             Event::Scalar { .. } | Event::SequenceStart { .. } => {
                 return Err(Fault {
@@ -68,7 +64,7 @@ pub fn flatten(source: &str) -> Result<Entries, Fault> {
             _ => continue,
         };
         if let Some(Frame::Mapping { key: key @ None }) = open.last_mut() {
-            *key = Some(clip(scalar.trim(), REPEATED_CHARACTERS).to_lowercase());
+            *key = Some(clip(scalar.unwrap_or_default().trim(), REPEATED_CHARACTERS).to_lowercase());
             continue;
         }
         entries.push((dotted(&open), scalar));

@@ -7,13 +7,13 @@ use jiff::tz::TimeZone;
 use crate::{Error, Result};
 
 /// The moment named, or the start of the day named.
-pub fn start_of(text: &str) -> Result<Timestamp> {
-    parse(text, Time::MIN)
+pub fn start_of(argument: &str, text: &str) -> Result<Timestamp> {
+    parse(argument, text, Time::MIN)
 }
 
 /// The moment named, or the end of the day named.
-pub fn end_of(text: &str) -> Result<Timestamp> {
-    parse(text, Time::MAX)
+pub fn end_of(argument: &str, text: &str) -> Result<Timestamp> {
+    parse(argument, text, Time::MAX)
 }
 
 /// The present, in the whole seconds that versions are dated in.
@@ -25,7 +25,7 @@ pub fn from_second(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap_or_default()
 }
 
-fn parse(text: &str, default_time: Time) -> Result<Timestamp> {
+fn parse(argument: &str, text: &str, default_time: Time) -> Result<Timestamp> {
     let text = text.trim();
     let civil = || {
         let moment = match text.contains(':') {
@@ -37,7 +37,7 @@ fn parse(text: &str, default_time: Time) -> Result<Timestamp> {
     };
     text.parse().ok().or_else(civil).ok_or_else(|| {
         Error::invalid(format!(
-            "{text:?} is not a date. Write it as 2026-03-01 or 2026-03-01T14:30:00Z."
+            "{argument} must be a date, and {text:?} is not. Write it as 2026-03-01 or 2026-03-01T14:30:00Z."
         ))
     })
 }

@@ -29,9 +29,7 @@ pub fn rows(document: &Document, text: &str, analyzer: &mut Analyzer) -> Vec<Tan
     // On many sites an alias is an old address, not another name.
     let aliases = || markdown.values("aliases").filter(|alias| !alias.contains('/'));
 
-    let mut body = Body {
-        analyzer,
-        tape: Tape::default(),
+    let mut body = Body { analyzer, title: document.title(), tape: Tape::default(),
         headings: Tape::default(),
         pages: PageWriter::default(),
     };
@@ -113,6 +111,7 @@ fn language_sample(title: &str, plain: &Plain) -> String {
 /// Writes the body's terms and its pages side by side, so that their positions agree.
 struct Body<'a> {
     analyzer: &'a mut Analyzer,
+    title: &'a str,
     tape: Tape,
     headings: Tape,
     pages: PageWriter,
@@ -139,7 +138,9 @@ impl Body<'_> {
         if !is_prose {
             self.analyzer.write(text, &mut self.tape);
         }
-        self.analyzer.write(shown, &mut self.headings);
+        if text != self.title {
+            self.analyzer.write(shown, &mut self.headings);
+        }
         self.tape.skip();
         self.pages.push(Role::Heading(level), &[name, " ", shown], line, self.tape.positions());
         if is_prose {

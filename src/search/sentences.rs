@@ -13,8 +13,7 @@ pub fn split<'a>(text: &'a str, is_code: bool, mut emit: impl FnMut(&'a str, boo
         let length = if is_code { line_length(rest) } else { sentence_length(rest) };
         let (mut sentence, after) = rest.split_at(length);
         rest = after;
-        let is_long =
-            sentence.len() > MAX_CHARACTERS && sentence.chars().nth(MAX_CHARACTERS).is_some();
+        let m = super::knob("long", 300.0) as usize; let is_long = sentence.len() > m && sentence.chars().nth(m).is_some();
         let mut is_start = true;
         while !sentence.is_empty() {
             let (piece, after) =

@@ -30,6 +30,8 @@ struct Reading<'a> {
     lengths: Vec<usize>,
     terms_in: Vec<TermSet>,
     values: Vec<f32>,
+    total: f32,
+    topic: f32,
 }
 
 /// From page `number`, or from an earlier page if that has nothing to show.
@@ -64,6 +66,7 @@ impl<'a> Reading<'a> {
     fn new(pieces: &'a [Piece<'a>], terms: &[Occurrences]) -> Self {
         let mut terms_in = vec![0; pieces.len()];
         let mut values = Vec::new();
+        let mut total = f32::MIN_POSITIVE;
         for (bit, term) in terms.iter().enumerate() {
             let (mut positions, mut count) = (term.positions, 0.0f32);
             let mut index = 0;
@@ -78,6 +81,7 @@ impl<'a> Reading<'a> {
             }
             // What the whole page is about does not tell its sentences apart.
             let local_rarity = (1.0 + pieces.len() as f32 / count.max(1.0)).ln();
+            total += term.value.powf(knob("sidf", 0.5)) * local_rarity.powf(knob("sloc", 1.0));
             values.push(
                 term.value.powf(knob("sidf", 0.5))
                     * local_rarity.powf(knob("sloc", 1.0))
@@ -87,9 +91,7 @@ impl<'a> Reading<'a> {
         Self {
             lengths: pieces.iter().map(|piece| piece.text.chars().count()).collect(),
             pieces,
-            terms_in,
-            values,
-        }
+            terms_in, values, total, topic: terms.iter().filter(|t| t.is_in_title).map(|t| t.value).sum::<f32>() / terms.iter().map(|t| t.value).sum::<f32>().max(1e-9) }
     }
 
     fn value(&self, mut set: TermSet) -> f32 {
@@ -120,7 +122,7 @@ impl<'a> Reading<'a> {
     }
 
     fn best_start(&self) -> Option<usize> {
-        let total = self.values.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        let total = self.total;
         let (kh, kfirst, kclause, kcode, kopen, kpos, ksec, kdense, kouter) = (
             knob("shead", 0.7),
             knob("sfirst", 0.3),
@@ -148,14 +150,14 @@ impl<'a> Reading<'a> {
             let covered = sets.iter().fold(0, |all, set| all | set);
             let in_trail = trail.iter().fold(0, |all, (_, set)| all | set);
             let in_heading = trail.last().map_or(0, |(_, set)| *set);
-            let densest = sets.iter().map(|&set| self.value(set)).fold(0.0, f32::max);
+            let densest = sets.iter().map(|&set| self.value(set | in_heading)).fold(0.0, f32::max);
             let mut score = self.value(covered)
                 + kh * self.value(in_heading & !covered)
                 + kouter * self.value(in_trail & !in_heading & !covered)
                 + knob("sboth", 0.0) * self.value(in_heading)
-                + kfirst * self.value(self.terms_in[index])
+                + kfirst * self.value(self.terms_in[index] & !in_heading)
                 + kdense * densest;
-            score = score / total + kopen * kpos / (kpos + seen) + ksec / (1.0 + in_section);
+            score = score / total + (kopen + knob("stopic", 0.0) * self.topic) * kpos / (kpos + seen) + ksec / (1.0 + in_section);
             score *= match piece.role {
                 Role::Clause => kclause,
                 Role::Code => kcode,
