@@ -10,9 +10,13 @@ const ENDINGS: [&str; 9] = ["ها", "هم", "ان", "ات", "ون", "ين", "ي�
 pub fn stem(word: &str) -> String {
     let word: String = word.chars().map(unify).collect();
     let has = |letters: usize| move |rest: &&str| rest.chars().count() >= letters;
-    let without_article = ARTICLES.iter().find_map(|article| word.strip_prefix(article).filter(has(2)));
+    let without_article =
+        ARTICLES.iter().find_map(|article| word.strip_prefix(article).filter(has(2)));
     let start = without_article.or_else(|| word.strip_prefix('و').filter(has(3))).unwrap_or(&word);
-    ENDINGS.iter().fold(start, |stem, ending| stem.strip_suffix(ending).filter(has(2)).unwrap_or(stem)).to_owned()
+    ENDINGS
+        .iter()
+        .fold(start, |stem, ending| stem.strip_suffix(ending).filter(has(2)).unwrap_or(stem))
+        .to_owned()
 }
 
 /// Letters that writers use for each other.

@@ -57,7 +57,10 @@ const LANGUAGES: [(Lang, Algorithm, Script, &str); 29] = [
 /// What the published lists lack. Being rare in documents, these would count as a question's most telling words.
 const QUESTION_WORDS: [(&str, &str); 14] = [
     ("en", "could would might must shall whose please many much"),
-    ("de", "wer wen wem wessen wann warum weshalb wieso wofür womit wozu woher wohin worum wodurch viel viele wurde wurden"),
+    (
+        "de",
+        "wer wen wem wessen wann warum weshalb wieso wofür womit wozu woher wohin worum wodurch viel viele wurde wurden",
+    ),
     ("fr", "quel quelle quels quelles quoi quand comment pourquoi combien où puis peut dois doit"),
     ("es", "cuál cuáles cuánto cuánta cuántos cuántas puedo puede debo"),
     ("pt", "quais quanto quanta quantos quantas onde posso pode devo"),
@@ -65,7 +68,10 @@ const QUESTION_WORDS: [(&str, &str); 14] = [
     ("nl", "waar wanneer waarom welke welk hoeveel"),
     ("sv", "vem varför vilken"),
     ("da", "hvordan hvornår hvorfor hvilken hvilke"),
-    ("pl", "co kto kiedy gdzie dlaczego jak jaki jaka jakie ile czy który która które i w z na do się nie jest"),
+    (
+        "pl",
+        "co kto kiedy gdzie dlaczego jak jaki jaka jakie ile czy który która które i w z na do się nie jest",
+    ),
     ("cs", "co kdo kdy kde proč jak jaký jaká jaké kolik který která které a v na se je"),
     ("tr", "hangi kaç nedir"),
     ("ru", "какая какое какие каких сколько почему откуда"),
@@ -73,10 +79,27 @@ const QUESTION_WORDS: [(&str, &str); 14] = [
 ];
 
 /// Frequent in English and rare in the other languages.
-const SIGNS_OF_ENGLISH: [&str; 14] = [
-    "the", "and", "of", "to", "that", "with", "for", "you", "this", "are", "is", "your", "from",
-    "not",
-];
+fn is_sign_of_english(word: &str) -> bool {
+    matches!(
+        word,
+        "the"
+            | "The"
+            | "and"
+            | "of"
+            | "to"
+            | "that"
+            | "with"
+            | "for"
+            | "you"
+            | "this"
+            | "This"
+            | "are"
+            | "is"
+            | "your"
+            | "from"
+            | "not"
+    )
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Language(u8);
@@ -103,10 +126,10 @@ impl Language {
             LazyLock::new(|| Detector::with_allowlist(LANGUAGES.map(|(lang, ..)| lang).to_vec()));
         let words = || sample.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1);
         // The detector takes longer than all the rest of indexing a page.
-        let signs = words()
-            .filter(|word| SIGNS_OF_ENGLISH.iter().any(|sign| word.eq_ignore_ascii_case(sign)))
-            .count();
-        if signs * 12 >= words().count() {
+        let (signs, all) = sample.split_ascii_whitespace().fold((0, 0), |(signs, all), word| {
+            (signs + usize::from(is_sign_of_english(word)), all + 1)
+        });
+        if signs * 14 >= all {
             return Self::ENGLISH;
         }
         let guess = DETECTOR.detect(sample).and_then(|info| {
@@ -142,6 +165,11 @@ impl Language {
         LANGUAGES.iter().position(|(_, _, own, _)| *own == script).map(|number| Self(number as u8))
     }
 
+    /// Whether the language writes "track gauge" as one word.
+    pub fn joins_words(self) -> bool {
+        matches!(LANGUAGES[self.number()].3, "de" | "nl" | "sv" | "da" | "no" | "fi" | "et" | "hu")
+    }
+
     pub(super) fn stem(self, word: &str) -> Cow<'_, str> {
         match LANGUAGES[self.number()].1 {
             Algorithm::Arabic => Cow::Owned(arabic::stem(word)),
@@ -156,7 +184,10 @@ impl Language {
         let list = LISTS[self.number()].get_or_init(|| {
             let code = LANGUAGES[self.number()].3;
             let listed = stop_words::lookup(code).unwrap_or_default();
-            let asking = QUESTION_WORDS.iter().filter(|(own, _)| *own == code).flat_map(|(_, words)| words.split(' '));
+            let asking = QUESTION_WORDS
+                .iter()
+                .filter(|(own, _)| *own == code)
+                .flat_map(|(_, words)| words.split(' '));
             listed.iter().copied().chain(asking).map(fold).collect()
         });
         list.contains(word)

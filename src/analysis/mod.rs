@@ -1,13 +1,13 @@
 //! One analysis for documents and queries: from text to words, and from words to index terms.
 
+mod analyzer;
 mod arabic;
 mod language;
-mod tape;
 mod terms;
 mod words;
 
+pub use analyzer::{Analyzer, Tape, TermId};
 pub use language::Language;
-pub use tape::{Analyzer, Tape};
 pub use terms::{Stems, fold, glyph_term, is_spellable, parts, whole};
 pub use words::{Token, normalise, scan};
 
@@ -16,7 +16,7 @@ pub fn folded_words(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     scan(&normalise(text), |token| match token {
         Token::Word(word) | Token::Glyph { glyph: word, .. } => words.push(fold(word)),
-        Token::Compound { .. } => {}
+        Token::Compound(_) => {}
     });
     words
 }

@@ -12,8 +12,8 @@ const MAX_WORD_BYTES: usize = 96;
 pub enum Token<'a> {
     /// Letters and digits. Takes one position.
     Word(&'a str),
-    /// Follows the `words` words of an identifier such as `std::vec` or `2.14.1`. Takes no position.
-    Compound { text: &'a str, words: usize },
+    /// Follows the words of an identifier such as `std::vec` or `2.14.1`. Takes no position.
+    Compound(&'a str),
     /// One character of a script that is written without spaces, and the pair that it ends.
     /// Takes one position.
     Glyph { glyph: &'a str, pair: Option<&'a str> },
@@ -79,12 +79,11 @@ fn glyphs<'a>(text: &'a str, mut at: usize, emit: &mut impl FnMut(Token<'a>)) ->
 }
 
 fn compound<'a>(text: &'a str, start: usize, emit: &mut impl FnMut(Token<'a>)) -> usize {
-    let (mut at, mut words) = (start, 0);
+    let mut at = start;
     loop {
         let end = word_end(text, at);
         let word = &text[at..end];
         emit(Token::Word(&word[..word.floor_char_boundary(MAX_WORD_BYTES)]));
-        words += 1;
         let joint = match &text.as_bytes()[end - 1..] {
             [_, b':', b':', ..] | [_, b'_', b'_', ..] => 2,
             [_, b'_' | b'-' | b'.', ..] | [b'0'..=b'9', b',', b'0'..=b'9', ..] => 1,
@@ -95,8 +94,8 @@ fn compound<'a>(text: &'a str, start: usize, emit: &mut impl FnMut(Token<'a>)) -
             at = end + joint;
             continue;
         }
-        if words > 1 && end - start <= MAX_WORD_BYTES {
-            emit(Token::Compound { text: &text[start..end], words });
+        if at > start && end - start <= MAX_WORD_BYTES {
+            emit(Token::Compound(&text[start..end]));
         }
         return end;
     }
@@ -140,7 +139,7 @@ mod tests {
         scan(&normalise(text), |token| {
             shown.push(match token {
                 Token::Word(word) => word.to_owned(),
-                Token::Compound { text, .. } => format!("[{text}]"),
+                Token::Compound(text) => format!("[{text}]"),
                 Token::Glyph { glyph, pair } => {
                     pair.map_or(glyph.to_owned(), |pair| format!("{glyph} [{pair}]"))
                 }

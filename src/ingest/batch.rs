@@ -1,6 +1,7 @@
 //! Changes to documents that are committed together.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use jiff::Timestamp;
@@ -176,12 +177,13 @@ impl<'a> Batch<'a> {
             .changed
             .into_values()
             .filter(|document| catalog.get(document.key).is_none_or(|old| **old != *document))
+            .map(Arc::new)
             .collect();
         // An idle server writes nothing, so it keeps such news to itself.
-        let is_only_trust = |document: &Document| {
+        let is_only_trust = |document: &Arc<Document>| {
             let racy = Document {
                 stamp: document.stamp.map(|stamp| Stamp { racy: true, ..stamp }),
-                ..document.clone()
+                ..Document::clone(document)
             };
             !ending.keeps_stamps && catalog.get(document.key).is_some_and(|old| **old == racy)
         };

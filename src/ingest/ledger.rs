@@ -50,7 +50,7 @@ impl Ledger {
         } else {
             self.by_path.extend(paths);
         }
-        documents.into_iter().for_each(|document| catalog.put(Arc::new(document)));
+        documents.into_iter().for_each(|document| catalog.put(document));
         Ok(())
     }
 

@@ -23,7 +23,7 @@ impl Sketch {
             Token::Word(word) | Token::Glyph { glyph: word, .. } => {
                 words.push(hasher.hash_one(word) as u32)
             }
-            Token::Compound { .. } => {}
+            Token::Compound(_) => {}
         });
         let mut runs: Vec<_> = words
             .windows(RUN_LENGTH.min(words.len()).max(1))

@@ -177,10 +177,7 @@ impl Display for Page {
         if let Some(outline) = self.outline.as_ref().filter(|outline| !outline.is_empty()) {
             writeln!(f, "Outline (level and heading, name after /sections/, offset):")?;
             for OutlineEntry { heading, level, section, offset } in outline {
-                writeln!(
-                    f,
-                    "h{level} {}, {section}, {offset}", Inert::line(heading)
-                )?;
+                writeln!(f, "h{level} {}, {section}, {offset}", Inert::line(heading))?;
             }
         }
         write!(f, "Text:\n\n{}", self.text)

@@ -94,8 +94,12 @@ impl Keeper {
     /// The caller holds the writer's lock.
     pub fn update_search(&mut self, progress: Progress) -> Result<()> {
         let texts = |document: &_| self.store.current_text(document);
-        self.search.update(&self.ledger.catalog, &texts, &|done, total| {
-            progress(Stage::Indexing, done, total)
+        std::thread::scope(|scope| {
+            // If it fails, the log keeps all that it has, and the next commit tries again.
+            scope.spawn(|| self.store.checkpoint_if_due().unwrap_or_else(crate::log));
+            self.search.update(&self.ledger.catalog, &texts, &|done, total| {
+                progress(Stage::Indexing, done, total)
+            })
         })
     }
 

@@ -164,8 +164,10 @@ impl Shelf<'_> {
     }
 
     fn passage(&mut self, uri: &str, as_of: Option<&str>) -> Result<Passage> {
-        let as_of: Option<Timestamp> =
-            as_of.filter(|text| !text.is_empty()).map(|text| date::end_of("as_of", text)).transpose()?;
+        let as_of: Option<Timestamp> = as_of
+            .filter(|text| !text.is_empty())
+            .map(|text| date::end_of("as_of", text))
+            .transpose()?;
         if as_of.is_some() && Uri::parse(uri).is_some_and(|uri| uri.pin.is_some()) {
             return Err(Error::invalid("Give either as_of or a URI with a version, not both."));
         }

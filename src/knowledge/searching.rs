@@ -6,7 +6,7 @@ use super::filter::Filter;
 use super::{Filters, Match, SearchResult, Shelf, Text};
 use crate::markdown::clip;
 use crate::model::Pin;
-use crate::search::{self, Found, Hit};
+use crate::search::{self, Found, Hit, Question};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -71,7 +71,13 @@ impl Shelf<'_> {
         let Some((scope, rules)) = self.scope().zip(self.rules()) else {
             return Ok(Found::default());
         };
-        search::search(scope, query, &rules.synonyms, &|document| filter.admits(document), limit)
+        let question = Question {
+            text: query,
+            synonyms: &rules.synonyms,
+            admits: &|document| filter.admits(document),
+            limit,
+        };
+        search::find(scope, &question, &self.texts())
     }
 
     fn describe(&self, Hit { document, snippet }: Hit) -> Match {

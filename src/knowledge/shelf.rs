@@ -160,6 +160,12 @@ impl<'a> Shelf<'a> {
         self.seat.as_ref().map_or(&[], |seat| seat.derived.by_id.get_or_init(sort))
     }
 
+    /// For the documents of [`Self::scope`].
+    pub(super) fn texts(&self) -> impl Fn(&Document) -> Result<String> + Sync + use<'a> {
+        let store = &self.desk.store;
+        move |document| store.current_text(document)
+    }
+
     pub(super) fn last_opened(&self) -> &LastOpened {
         &self.desk.last_opened
     }

@@ -30,7 +30,10 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
     let restricted = doubt.is_some() || is_closed(front_matter);
     warnings.extend(doubt.map(|cause| format!("staff-only, because {cause}")));
     let title = first("title").map(one_line).or_else(|| first_heading(&markdown));
-    let lines = front_matter.entries.iter().filter_map(|(key, value)| Some(Fields::line(key, value.as_ref()?)));
+    let lines = front_matter
+        .entries
+        .iter()
+        .filter_map(|(key, value)| Some(Fields::line(key, value.as_ref()?)));
     let fields = Fields(lines.collect::<Vec<_>>().join("\n"));
     Ok(Facts {
         title,
@@ -62,7 +65,9 @@ fn doubt(front_matter: &FrontMatter) -> Option<String> {
             "front matter that cannot be read mentions access, draft or published".to_owned(),
         );
     }
-    let values = |key| front_matter.values(key).map(str::to_lowercase).collect::<std::collections::BTreeSet<_>>();
+    let values = |key| {
+        front_matter.values(key).map(str::to_lowercase).collect::<std::collections::BTreeSet<_>>()
+    };
     if let Some(key) = ACCESS_KEYS.into_iter().find(|key| values(key).len() > 1) {
         return Some(format!("{key} has several values. Keep one"));
     }
@@ -115,10 +120,7 @@ mod tests {
         let facts =
             of("---\nTitle: 1.10\ntags: [Tax, eu]\nowner:\n  team: &t Legal\nagain: *t\n---\n");
         assert_eq!(facts.title.as_deref(), Some("1.10"));
-        assert_eq!(
-            facts.fields.0,
-            "title=1.10\ntags=tax\ntags=eu\nowner.team=legal\nagain=legal"
-        );
+        assert_eq!(facts.fields.0, "title=1.10\ntags=tax\ntags=eu\nowner.team=legal\nagain=legal");
     }
 
     #[test]
@@ -149,6 +151,7 @@ mod tests {
             "---\npublished: 2026-03-01\ndraft: false\naccess: Public\n---",
             "---\ntitle: Draft access rules\ndraft:\n---",
             "---\n---",
+            "--------\n\n# Reference\n\nThe request has these fields.\n\n```\n\"Access\": \"ALLOW\"\n```",
             "---\n\nAccess to the roof needs a key.",
             "---\n\nJust prose between rules.\n\n---",
         ] {

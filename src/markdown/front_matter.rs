@@ -91,7 +91,10 @@ impl FrontMatter {
     }
 
     pub fn values(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.entries.iter().filter(move |(own, _)| own == key).filter_map(|(_, value)| Some(value.as_deref()?.trim()))
+        self.entries
+            .iter()
+            .filter(move |(own, _)| own == key)
+            .filter_map(|(_, value)| Some(value.as_deref()?.trim()))
     }
 }
 
@@ -122,15 +125,24 @@ fn mentions_access_key(text: &str) -> bool {
     fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
         text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
     }
-    let before_signs = text.lines().flat_map(|line| line.rsplit(SIGNS).skip(1)).filter_map(|before| words(before).next_back());
+    let before_signs = text
+        .lines()
+        .flat_map(|line| line.rsplit(SIGNS).skip(1))
+        .filter_map(|before| words(before).next_back());
     text.lines().filter_map(|line| words(line).next()).chain(before_signs).any(is_access_key)
 }
 
-/// Whether a line starts as `access:` does, which prose seldom does.
+/// Whether a line before the first paragraph of prose starts as `access:` does.
 fn sets_access_key(text: &str) -> bool {
-    let keys = text[..text.floor_char_boundary(MAX_BYTES)]
-        .lines()
-        .filter_map(|line| line.split_once(SIGNS));
+    let is_prose = |paragraph: &str| {
+        paragraph.starts_with(char::is_alphabetic) && !starts_with_setting(paragraph)
+    };
+    let mut paragraphs = text[..text.floor_char_boundary(MAX_BYTES)].split("\n\n");
+    let head = paragraphs
+        .next()
+        .into_iter()
+        .chain(paragraphs.take_while(|paragraph| !is_prose(paragraph)));
+    let keys = head.flat_map(str::lines).filter_map(|line| line.split_once(SIGNS));
     keys.map(|(key, _)| key.trim_matches(|c: char| !c.is_alphanumeric())).any(is_access_key)
 }
 
@@ -149,8 +161,12 @@ fn flatten_toml(source: &str) -> Result<Entries, Fault> {
         };
         entries.push((key.clone(), scalar));
         match value {
-            toml::Value::Table(table) => table.into_iter().for_each(|(inner, value)| add(&format!("{key}.{inner}"), value, entries)),
-            toml::Value::Array(items) => items.into_iter().for_each(|item| add(&key, item, entries)),
+            toml::Value::Table(table) => table
+                .into_iter()
+                .for_each(|(inner, value)| add(&format!("{key}.{inner}"), value, entries)),
+            toml::Value::Array(items) => {
+                items.into_iter().for_each(|item| add(&key, item, entries))
+            }
             _ => {}
         }
     }

@@ -13,7 +13,7 @@ mod yaml;
 pub use decode::{Decoded, decode};
 pub use facts::facts;
 pub use outline::{Section, SectionNames, outline};
-pub use plain::{BlockKind, Plain};
+pub use plain::{Block, BlockKind, Plain};
 
 use crate::model::path;
 use front_matter::FrontMatter;
@@ -49,11 +49,14 @@ impl<'a> Markdown<'a> {
     }
 }
 
-fn count_lines(text: &str) -> u32 {
-    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
+pub fn count_lines(text: &str) -> u32 {
+    text.bytes().map(|byte| u32::from(byte == b'\n')).sum()
 }
 
 /// The start of `text`, up to a number of characters.
 pub fn clip(text: &str, characters: usize) -> &str {
+    if text.len() <= characters {
+        return text;
+    }
     text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
 }

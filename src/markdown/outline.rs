@@ -58,23 +58,30 @@ impl SectionNames {
         clip(heading, 120)
     }
 
-    pub fn next(&mut self, heading: &str) -> String {
-        let mut base = slug::of(Self::shown(heading));
-        base.truncate(slug::MAX_LENGTH);
-        base.truncate(base.trim_end_matches('-').len());
-        if base.is_empty() {
-            base.push_str("section");
-        }
-        let mut name = base.clone();
-        if let Some(mut number) = self.taken.get(&base).copied() {
-            while self.taken.contains_key(&name) {
-                number += 1;
-                name = slug::ending_in(&base, &number.to_string());
-            }
-            self.taken.insert(base, number);
-        }
-        self.taken.insert(name.clone(), 1);
-        name
+    /// The name of the first section with this heading.
+    pub fn unnumbered(heading: &str) -> String {
+        let mut name = slug::of(Self::shown(heading));
+        name.truncate(slug::MAX_LENGTH);
+        name.truncate(name.trim_end_matches('-').len());
+        if name.is_empty() { "section".to_owned() } else { name }
+    }
+
+    /// Takes the next name, and returns it unless it is the unnumbered one.
+    pub fn next_if_numbered(&mut self, heading: &str) -> Option<String> {
+        let base = Self::unnumbered(heading);
+        let Some(&last) = self.taken.get(&base) else {
+            self.taken.insert(base, 1);
+            return None;
+        };
+        let mut numbered =
+            (last + 1..).map(|number| (number, slug::ending_in(&base, &number.to_string())));
+        let (number, name) = numbered.find(|(_, name)| !self.taken.contains_key(name))?;
+        self.taken.extend([(base, number), (name.clone(), 1)]);
+        Some(name)
+    }
+
+    fn next(&mut self, heading: &str) -> String {
+        self.next_if_numbered(heading).unwrap_or_else(|| Self::unnumbered(heading))
     }
 }
 

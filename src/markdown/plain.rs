@@ -221,12 +221,27 @@ impl Renderer<'_> {
 /// How much of a text that starts with a word has only single spaces between its words.
 fn clean_length(text: &[u8]) -> usize {
     const NO_BREAK_SPACE: [u8; 2] = [0xc2, 0xa0];
+    // Nearly all text is clean, which a loop without branches finds out many bytes at a time.
+    let is_clean = |from: &[u8], next: &[u8]| {
+        from.iter().zip(next).fold(true, |clean, (&byte, &next)| {
+            clean
+                & (byte >= b' ')
+                & (byte != 0xc2)
+                & ((byte != b' ') | (next > b' ') & (next != 0xc2))
+        })
+    };
+    let clean = text
+        .chunks_exact(16)
+        .zip(text[1..].chunks_exact(16))
+        .take_while(|(from, next)| is_clean(from, next))
+        .count()
+        * 16;
     let is_blank = |at: usize| {
         text.get(at).is_none_or(|&byte| {
             byte <= b' ' || byte == 0xc2 && text[at..].starts_with(&NO_BREAK_SPACE)
         })
     };
-    (1..text.len())
+    (clean.max(1)..text.len())
         .find(|&at| is_blank(at) && (text[at] != b' ' || is_blank(at + 1)))
         .unwrap_or(text.len())
 }

@@ -52,9 +52,7 @@ pub fn flatten(source: &str) -> Result<Entries, Fault> {
                 anchors.insert(anchor_id, clip(&value, REPEATED_CHARACTERS).to_owned());
                 Some(value)
             }
-            Event::Alias { anchor_id, .. } => {
-                anchors.get(&anchor_id).cloned()
-            }
+            Event::Alias { anchor_id, .. } => anchors.get(&anchor_id).cloned(),
             Event::Scalar { .. } | Event::SequenceStart { .. } => {
                 return Err(Fault {
                     line: span.start.line(),
@@ -64,7 +62,8 @@ pub fn flatten(source: &str) -> Result<Entries, Fault> {
             _ => continue,
         };
         if let Some(Frame::Mapping { key: key @ None }) = open.last_mut() {
-            *key = Some(clip(scalar.unwrap_or_default().trim(), REPEATED_CHARACTERS).to_lowercase());
+            *key =
+                Some(clip(scalar.unwrap_or_default().trim(), REPEATED_CHARACTERS).to_lowercase());
             continue;
         }
         entries.push((dotted(&open), scalar));

@@ -1,5 +1,6 @@
 //! Every tenant and document at one moment. Cheap to copy, so requests keep one while ingest makes the next.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use super::{Document, DocumentKey, path};
@@ -25,6 +26,8 @@ pub struct Catalog {
     pub sequence: u64,
     pub tenants: Vec<Tenant>,
     documents: Vec<Option<Arc<Document>>>,
+    /// Of the live documents. Apart from them, since all are compared with the search index at each change.
+    fingerprints: Vec<Option<NonZeroU64>>,
 }
 
 impl Tenant {
@@ -53,6 +56,11 @@ impl Catalog {
         self.documents.iter().flatten()
     }
 
+    /// By key.
+    pub fn fingerprints(&self) -> &[Option<NonZeroU64>] {
+        &self.fingerprints
+    }
+
     pub fn next_key(&self) -> DocumentKey {
         DocumentKey(self.documents.len() as u32)
     }
@@ -61,7 +69,9 @@ impl Catalog {
         let slot = document.key.0 as usize;
         if slot >= self.documents.len() {
             self.documents.resize(slot + 1, None);
+            self.fingerprints.resize(slot + 1, None);
         }
+        self.fingerprints[slot] = document.is_live().then(|| document.fingerprint());
         self.documents[slot] = Some(document);
     }
 

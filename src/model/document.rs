@@ -1,6 +1,7 @@
 //! A document as the store knows it, without its text.
 
 use std::hash::{Hash, Hasher};
+use std::num::NonZeroU64;
 
 use jiff::Timestamp;
 
@@ -116,11 +117,11 @@ impl Document {
     }
 
     /// A digest of all that the search index is built from.
-    pub fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> NonZeroU64 {
         // Should a compiler release hash differently, the only cost is one rebuild of that index.
         let mut hasher = std::hash::DefaultHasher::new();
         (self.hash, self.local_path()).hash(&mut hasher);
-        hasher.finish()
+        NonZeroU64::MIN | hasher.finish()
     }
 }
 

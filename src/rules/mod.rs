@@ -75,7 +75,8 @@ impl Rules {
                 tenant.path.starts_with(['/', '\\']) || tenant.path.get(1..2) == Some(":");
             if is_absolute || tidy.split('/').any(|name| name == "..") {
                 return Err(format!(
-                    "the path {:?} of tenant {name} leaves this folder. Give a folder below this file, or \".\"", tenant.path
+                    "the path {:?} of tenant {name} leaves this folder. Give a folder below this file, or \".\"",
+                    tenant.path
                 ));
             }
             tenant.path = tidy;

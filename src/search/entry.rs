@@ -1,99 +1,116 @@
-//! One document as rows of the index.
+//! What the index holds of one document.
 
 use tantivy::TantivyDocument;
+use tantivy::schema::Field;
 
 use super::page::{PageWriter, Role};
 use super::schema::FIELDS;
 use super::sentences;
-use crate::analysis::{Analyzer, Language, Tape, folded_words};
-use crate::markdown::{BlockKind, Markdown, Plain, SectionNames, clip};
+use super::snippet::MAX_CHARACTERS;
+use crate::analysis::{Analyzer, Language, Tape, TermId, folded_words};
+use crate::markdown::{Block, BlockKind, Markdown, Plain, SectionNames, clip};
 use crate::model::{Document, DocumentKey, TextHash, path};
 
-const LANGUAGE_SAMPLE_BYTES: usize = 1200;
+const LANGUAGE_SAMPLE_BYTES: usize = 1000;
 
-pub fn edition(key: DocumentKey, fingerprint: u64) -> u64 {
-    fingerprint ^ u64::from(key.0)
+/// The terms of each indexed field.
+#[derive(Default)]
+pub struct Tapes {
+    pub body: Tape,
+    title: Tape,
+    headings: Tape,
+    path: Tape,
+    spellings: Tape,
+    exact_title: Tape,
+    pub edition: Tape,
+}
+
+/// What a document has beside its terms.
+pub struct Entry {
+    pub edition: TermId,
+    pub columns: TantivyDocument,
+    pub pages: Vec<Vec<u8>>,
+}
+
+impl Tapes {
+    pub fn by_field(&mut self) -> [(Field, &mut Tape); 7] {
+        let fields = &*FIELDS;
+        [
+            (fields.body, &mut self.body),
+            (fields.title, &mut self.title),
+            (fields.headings, &mut self.headings),
+            (fields.path, &mut self.path),
+            (fields.spellings, &mut self.spellings),
+            (fields.exact_title, &mut self.exact_title),
+            (fields.edition, &mut self.edition),
+        ]
+    }
+}
+
+pub fn edition_term(key: DocumentKey, fingerprint: u64) -> String {
+    format!("{:x}.{:x}", key.0, fingerprint as u32)
 }
 
 /// The same for two titles that differ only in case, accents or punctuation.
-pub fn title_digest(title: &str) -> Option<u64> {
+pub fn title_term(title: &str) -> Option<String> {
     let words = folded_words(title);
-    (!words.is_empty()).then(|| TextHash::of(&words.join(" ")).as_u64())
+    (!words.is_empty()).then(|| format!("{:010x}", TextHash::of(&words.join(" ")).as_u64() >> 24))
 }
 
-pub fn rows(document: &Document, text: &str, analyzer: &mut Analyzer) -> Vec<TantivyDocument> {
+pub fn analyse(
+    document: &Document,
+    text: &str,
+    analyzer: &mut Analyzer,
+    tapes: &mut Tapes,
+) -> Entry {
     let markdown = Markdown::new(text, &document.path);
     let plain = markdown.plain();
-    let language = Language::of(&language_sample(document.title(), &plain));
+    let title = document.title();
+    let language = Language::of(&language_sample(title, &plain));
     analyzer.begin_document(language);
     // On many sites an alias is an old address, not another name.
     let aliases = || markdown.values("aliases").filter(|alias| !alias.contains('/'));
 
-    let mut body = Body { analyzer, title: document.title(), tape: Tape::default(),
-        headings: Tape::default(),
-        pages: PageWriter::default(),
-    };
+    let mut body = Body { analyzer, tapes, title, pages: PageWriter::default() };
     let opens_with_title = plain
         .blocks()
         .next()
-        .is_some_and(|block| block.kind == BlockKind::Heading(1) && block.text == document.title());
-    let title = (!opens_with_title).then(|| document.title());
-    for label in title
+        .is_some_and(|block| block.kind == BlockKind::Heading(1) && block.text == title);
+    let labels = (!opens_with_title)
+        .then_some(title)
         .into_iter()
         .chain(aliases())
         .chain(markdown.values("tags"))
-        .chain(markdown.values("keywords"))
-    {
-        body.block(label, false, 1, |_| Role::Label);
-    }
+        .chain(markdown.values("keywords"));
+    labels.for_each(|label| body.front_matter(label, Role::Label));
     for description in markdown.values("description") {
         Plain::of_line(description)
             .blocks()
-            .for_each(|block| body.block(block.text, false, 1, |_| Role::Description));
+            .for_each(|block| body.front_matter(block.text, Role::Description));
     }
     body.blocks(&plain);
-    let Body { tape: body, headings, pages, .. } = body;
-
-    let (mut title, mut folders) = (Tape::default(), Tape::default());
-    analyzer.write(document.title(), &mut title);
-    let title_length = title.positions();
-    aliases().for_each(|alias| analyzer.write(alias, &mut title));
-    analyzer.write(path::without_extension(document.local_path()), &mut folders);
+    let pages = body.pages.finish();
 
     let fields = &*FIELDS;
-    let fingerprint = document.fingerprint();
-    let mut rows: Vec<_> = pages
-        .finish()
-        .iter()
-        .map(|page| page_row(page, edition(document.key, fingerprint)))
-        .collect();
-    let first = &mut rows[0];
-    first.add_u64(fields.key, document.key.0.into());
-    first.add_u64(fields.fingerprint, fingerprint);
-    first.add_u64(fields.language, language.number() as u64);
-    first.add_u64(fields.body_length, body.positions().into());
-    first.add_u64(fields.title_length, title_length.into());
-    let spellings = analyzer.take_spellings();
-    for (field, tape) in [
-        (fields.body, body),
-        (fields.title, title),
-        (fields.headings, headings),
-        (fields.path, folders),
-        (fields.spellings, spellings),
-    ] {
-        first.add_text(field, tape.as_str());
-    }
-    for digest in [document.title()].into_iter().chain(aliases()).filter_map(title_digest) {
-        first.add_u64(fields.exact_title, digest);
-    }
-    rows
-}
+    let mut columns = TantivyDocument::new();
+    analyzer.write(title, &mut tapes.title);
+    columns.add_u64(fields.title_length, tapes.title.positions().into());
+    columns.add_u64(fields.body_length, tapes.body.positions().into());
+    columns.add_u64(fields.key, document.key.0.into());
+    columns.add_u64(fields.fingerprint, document.fingerprint().get());
+    columns.add_u64(fields.language, language.number() as u64);
 
-fn page_row(page: &[u8], edition: u64) -> TantivyDocument {
-    let mut row = TantivyDocument::new();
-    row.add_u64(FIELDS.edition, edition);
-    row.add_bytes(FIELDS.page, page);
-    row
+    aliases().for_each(|alias| analyzer.write(alias, &mut tapes.title));
+    analyzer.write(path::without_extension(document.local_path()), &mut tapes.path);
+    analyzer.write_spellings(&mut tapes.spellings);
+    for term in [title].into_iter().chain(aliases()).filter_map(title_term) {
+        tapes.exact_title.add(analyzer.id(&term));
+    }
+    Entry {
+        edition: analyzer.id(&edition_term(document.key, document.fingerprint().get())),
+        columns,
+        pages,
+    }
 }
 
 fn language_sample(title: &str, plain: &Plain) -> String {
@@ -111,65 +128,65 @@ fn language_sample(title: &str, plain: &Plain) -> String {
 /// Writes the body's terms and its pages side by side, so that their positions agree.
 struct Body<'a> {
     analyzer: &'a mut Analyzer,
+    tapes: &'a mut Tapes,
     title: &'a str,
-    tape: Tape,
-    headings: Tape,
     pages: PageWriter,
 }
 
 impl Body<'_> {
+    fn front_matter(&mut self, value: &str, role: Role) {
+        let text = value.replace(char::is_control, " ");
+        self.block(&Block { kind: BlockKind::Prose, line: 1, text: &text }, Some(role));
+    }
+
     fn blocks(&mut self, plain: &Plain) {
         let mut names = SectionNames::default();
         for block in plain.blocks() {
             match block.kind {
                 BlockKind::Heading(level) => {
-                    self.heading(block.text, level, &names.next(block.text), block.line)
+                    self.heading(&block, level, names.next_if_numbered(block.text))
                 }
-                BlockKind::Code => self.block(block.text, true, block.line, |_| Role::Code),
-                BlockKind::Prose => self.block(block.text, false, block.line, |role| role),
+                BlockKind::Code => self.block(&block, Some(Role::Code)),
+                BlockKind::Prose => self.block(&block, None),
             }
         }
     }
 
-    fn heading(&mut self, text: &str, level: u8, name: &str, line: u32) {
-        let shown = SectionNames::shown(text);
+    fn heading(&mut self, block: &Block, level: u8, name: Option<String>) {
+        let shown = SectionNames::shown(block.text);
         // A paragraph that is underlined by accident is a heading too, and should still give snippets.
-        let is_prose = clip(text, super::snippet::MAX_CHARACTERS).len() < text.len();
+        let is_prose = clip(block.text, MAX_CHARACTERS).len() < block.text.len();
         if !is_prose {
-            self.analyzer.write(text, &mut self.tape);
+            self.analyzer.write(block.text, &mut self.tapes.body);
         }
-        if text != self.title {
-            self.analyzer.write(shown, &mut self.headings);
+        if block.text != self.title {
+            self.analyzer.write(shown, &mut self.tapes.headings);
         }
-        self.tape.skip();
-        self.pages.push(Role::Heading(level), &[name, " ", shown], line, self.tape.positions());
+        self.tapes.body.skip();
+        self.pages.begin_block(block.line);
+        self.pages.push_heading(level, shown, name, self.tapes.body.positions());
         if is_prose {
-            self.block(text, false, line, |role| role);
+            self.block(block, None);
         }
     }
 
-    fn block(&mut self, text: &str, is_code: bool, mut line: u32, role_for: fn(Role) -> Role) {
-        let mut written = 0;
-        sentences::split(text, is_code, |piece, starts_sentence| {
-            let role = match (written, starts_sentence) {
-                (0, _) => Role::Opening,
-                (_, true) => Role::Sentence,
-                (_, false) => Role::Clause,
-            };
-            written += piece.len();
-            let (start, is_last) = (self.tape.positions(), written == text.len());
-            self.analyzer.write(piece, &mut self.tape);
+    fn block(&mut self, block: &Block, role: Option<Role>) {
+        let tape = &mut self.tapes.body;
+        let mut left = block.text.len();
+        self.pages.begin_block(block.line);
+        sentences::split(block.text, block.kind == BlockKind::Code, |piece, starts_sentence| {
+            let start = tape.positions();
+            self.analyzer.write(piece, tape);
+            left -= piece.len();
             // Every piece takes a position, so that a page is bounded even if it has no words.
-            if is_last || self.tape.positions() == start {
-                self.tape.skip();
+            if left == 0 || tape.positions() == start {
+                tape.skip();
             }
             self.pages.push(
-                role_for(role),
-                &[piece, if is_last { " " } else { "" }],
-                line,
-                self.tape.positions(),
+                role.unwrap_or(if starts_sentence { Role::Sentence } else { Role::Clause }),
+                piece,
+                tape.positions(),
             );
-            line += piece.bytes().filter(|&byte| byte == b'\n').count() as u32;
         });
     }
 }

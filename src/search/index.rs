@@ -9,25 +9,23 @@ use std::{fs, io};
 
 use rayon::prelude::*;
 use tantivy::index::SegmentMeta;
-use tantivy::indexer::{AddOperation, IndexWriterOptions, NoMergePolicy, SegmentWriter};
-use tantivy::store::{Compressor, ZstdCompressor};
+use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
+use tantivy::store::Compressor;
 use tantivy::{Index, IndexSettings, IndexWriter, Term};
 
 use super::directory::CacheDirectory;
-use super::schema::{FIELDS, FORMAT, TOKENIZER, TapePlayer};
-use super::{Snapshot, entry, merge};
-use crate::analysis::Analyzer;
-use crate::model::{Catalog, Document};
+use super::schema::{FIELDS, FORMAT};
+use super::segment::SegmentBuilder;
+use super::{Snapshot, Texts, entry, merge};
+use crate::model::{Catalog, Document, DocumentKey};
 use crate::{Error, Result};
 
-const MAX_WORKERS: usize = 4;
+/// Each needs about 100 MB.
+const MAX_WORKERS: usize = 3;
 /// Less text than this is not worth a thread and a segment of its own.
 const BYTES_PER_WORKER: u64 = 200_000;
-/// Shared by the workers.
-const MEMORY_BUDGET: usize = 128 << 20;
-
-/// Gives a document's current text.
-pub type Texts<'a> = dyn Fn(&Document) -> Result<String> + Sync + 'a;
+/// Neighbours in the catalog are alike, so they are handed out together.
+const DOCUMENTS_PER_TURN: usize = 16;
 
 pub struct SearchIndex {
     directory: PathBuf,
@@ -36,7 +34,7 @@ pub struct SearchIndex {
 
 /// What separates the index from the catalog.
 struct Difference<'a> {
-    stale_editions: Vec<u64>,
+    stale_editions: Vec<String>,
     missing: Vec<&'a Document>,
 }
 
@@ -78,7 +76,7 @@ impl SearchIndex {
         let segments = self.build(&index, &difference.missing, texts, progress)?;
         let commit = |writer: &mut IndexWriter| {
             for edition in difference.stale_editions {
-                writer.delete_term(Term::from_field_u64(FIELDS.edition, edition));
+                writer.delete_term(Term::from_field_text(FIELDS.edition, &edition));
             }
             segments.into_iter().try_for_each(|segment| writer.add_segment(segment))?;
             let mut commit = writer.prepare_commit()?;
@@ -115,11 +113,9 @@ impl SearchIndex {
             })?;
             crate::home::create_private_directory(&self.directory)?;
             let settings = IndexSettings {
-                docstore_compression: Compressor::Zstd(ZstdCompressor {
-                    compression_level: Some(1),
-                }),
+                docstore_compression: Compressor::None,
                 docstore_compress_dedicated_thread: false,
-                docstore_blocksize: 8 << 10,
+                docstore_blocksize: 2 << 10,
                 ..IndexSettings::default()
             };
             Index::create(CacheDirectory::open(&self.directory)?, FIELDS.schema.clone(), settings)
@@ -130,7 +126,6 @@ impl SearchIndex {
     /// An `Index` knows the files that were there when it was opened, so each write opens its own.
     fn reopen(&mut self) -> tantivy::Result<Index> {
         let index = Index::open(CacheDirectory::open(&self.directory)?)?;
-        index.tokenizers().register(TOKENIZER, TapePlayer::default());
         self.snapshot = self.snapshot.reopen(&index)?;
         Ok(index)
     }
@@ -154,21 +149,23 @@ impl SearchIndex {
     }
 
     fn difference<'a>(&self, catalog: &'a Catalog) -> Difference<'a> {
-        let mut is_indexed = vec![false; catalog.next_key().0 as usize];
+        let mut unindexed: Vec<_> = catalog.fingerprints().iter().map(Option::is_some).collect();
         let mut stale_editions = Vec::new();
         for row in self.snapshot.rows() {
-            match row.document(catalog) {
-                Some(document) => is_indexed[document.key.0 as usize] = true,
-                None => stale_editions.push(entry::edition(row.key, row.fingerprint)),
+            if row.is_current(catalog) {
+                unindexed[row.key.0 as usize] = false;
+            } else {
+                stale_editions.push(entry::edition_term(row.key, row.fingerprint));
             }
         }
-        let missing = catalog
-            .documents()
-            .filter(|document| !is_indexed[document.key.0 as usize] && document.is_live());
+        let missing = (0..)
+            .zip(unindexed)
+            .filter(|(_, is_missing)| *is_missing)
+            .filter_map(|(key, _)| catalog.get(DocumentKey(key)));
         Difference { stale_editions, missing: missing.map(AsRef::as_ref).collect() }
     }
 
-    /// Each worker writes segments of its own, which keeps a document's rows together and memory bounded.
+    /// Each worker writes segments of its own, which keeps a document's rows together.
     fn build(
         &self,
         index: &Index,
@@ -180,32 +177,21 @@ impl SearchIndex {
         let workers = (1 + (bytes / BYTES_PER_WORKER) as usize)
             .min(rayon::current_num_threads())
             .min(MAX_WORKERS);
-        let budget = MEMORY_BUDGET / workers;
         let next = AtomicUsize::new(0);
         let work = |_| {
-            let mut analyzer = Analyzer::new();
-            let mut segments = Vec::new();
-            let mut queue = std::iter::from_fn(|| {
-                let number = next.fetch_add(1, Ordering::Relaxed);
-                documents.get(number).inspect(|_| progress(number + 1, documents.len()))
-            })
-            .peekable();
-            while queue.peek().is_some() {
-                let segment = index.new_segment();
-                let table_size = budget.min(bytes as usize + (1 << 20));
-                let mut writer = SegmentWriter::for_segment(table_size, segment.clone())
-                    .map_err(|error| self.fault(error))?;
-                while let Some(document) = queue.next_if(|_| writer.mem_usage() < budget) {
-                    for document in entry::rows(document, &texts(document)?, &mut analyzer) {
-                        writer
-                            .add_document(AddOperation { opstamp: 0, document })
-                            .map_err(|error| self.fault(error))?;
-                    }
+            let mut builder = SegmentBuilder::new(index);
+            while let Some(turn) =
+                documents.chunks(DOCUMENTS_PER_TURN).nth(next.fetch_add(1, Ordering::Relaxed))
+            {
+                for document in turn {
+                    builder.add(document, &texts(document)?).map_err(|error| self.fault(error))?;
                 }
-                segments.push(index.new_segment_meta(segment.id(), writer.max_doc()));
-                writer.finalize().map_err(|error| self.fault(error))?;
+                progress(
+                    documents.len().min(next.load(Ordering::Relaxed) * DOCUMENTS_PER_TURN),
+                    documents.len(),
+                );
             }
-            Ok(segments)
+            builder.finish().map_err(|error| self.fault(error))
         };
         Ok((0..workers).into_par_iter().map(work).collect::<Result<Vec<_>>>()?.concat())
     }

@@ -4,9 +4,12 @@
 //! tenant's documents, but it can be read only through a [`Scope`], which takes statistics,
 //! vocabulary and matches from one caller's documents alone.
 
+mod compounds;
 mod directory;
 mod entry;
+mod find;
 mod index;
+mod invert;
 mod merge;
 mod page;
 mod passage;
@@ -14,22 +17,17 @@ mod query;
 mod rank;
 mod schema;
 mod scope;
+mod segment;
 mod sentences;
 mod snapshot;
 mod snippet;
 mod spelling;
+mod wording;
 
+pub use find::{Found, Hit, Question, find};
 pub use index::SearchIndex;
-pub use rank::{Found, Hit, search};
 pub use scope::Scope;
 pub use snapshot::Snapshot;
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    static K: std::sync::LazyLock<std::collections::HashMap<String, f32>> =
-        std::sync::LazyLock::new(|| {
-            std::env::vars()
-                .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-                .collect()
-        });
-    K.get(name).copied().unwrap_or(default)
-}
+/// Gives a document's current text.
+pub type Texts<'a> = dyn Fn(&crate::model::Document) -> crate::Result<String> + Sync + 'a;

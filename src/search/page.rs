@@ -2,19 +2,35 @@
 //!
 //! Each piece knows the positions of its words, and page `n` holds the pieces that start in the
 //! `n`th stretch of positions. A search loads one page of a document, however long that is.
+//!
+//! A page is nearly all copied from the Markdown, which the store has. Compressed with that as its
+//! dictionary, it takes a quarter of the room.
+
+use std::cell::RefCell;
+use std::io;
 
 use serde::{Deserialize, Serialize};
+use zstd::zstd_safe::{self, CCtx, DCtx};
+
+use crate::markdown::count_lines;
 
 const POSITIONS_PER_PAGE: u32 = 4096;
+/// The Markdown of a longer document would take too long to load for one page.
+const MAX_DICTIONARY_BYTES: u64 = 64 << 10;
+const LEVEL: i32 = 1;
 
 pub fn page_of(position: u32) -> u32 {
     position / POSITIONS_PER_PAGE
 }
 
+/// Whether the pages of a document of this size need its Markdown to be unpacked.
+pub fn needs_markdown(size: u64) -> bool {
+    size <= MAX_DICTIONARY_BYTES
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Role {
-    /// Starts a paragraph, list item or table row.
-    Opening,
+    /// Also a list item or a table row.
     Sentence,
     /// Goes on with a sentence that is too long for a snippet.
     Clause,
@@ -23,56 +39,65 @@ pub enum Role {
     Description,
     /// The title or a keyword: searchable, and shown only if there is nothing else.
     Label,
-    /// With its level. Its text is the section's name, a space and the heading.
+    /// With its level.
     Heading(u8),
 }
 
-/// Small differences from the piece before, which compress well.
-#[derive(Serialize, Deserialize)]
-struct Step {
-    role: Role,
-    bytes: u32,
-    positions: u32,
-    lines: u32,
-}
-
+/// In columns, which compress better than rows.
 #[derive(Default, Serialize, Deserialize)]
 struct Stored<Text> {
     first_position: u32,
-    steps: Vec<Step>,
+    first_line: u32,
+    roles: Vec<Role>,
+    /// How many positions and bytes each piece takes.
+    positions: Vec<u32>,
+    bytes: Vec<u32>,
+    /// The names of the sections that are not named after their headings alone, by piece.
+    names: Vec<(u32, Text)>,
+    /// With as many line ends between two pieces as the file has.
     text: Text,
+}
+
+pub struct Page<'a> {
+    pub pieces: Vec<Piece<'a>>,
+    first_line: u32,
+    names: Vec<(u32, &'a str)>,
 }
 
 pub struct Piece<'a> {
     pub role: Role,
     /// With any blank that follows it.
     pub text: &'a str,
-    pub line: u32,
     /// The position of its first word, and the one after its last.
     pub start: u32,
     pub end: u32,
 }
 
-impl<'a> Piece<'a> {
-    /// A heading's section name and text.
-    pub fn heading(&self) -> Option<(&'a str, &'a str)> {
-        self.text.split_once(' ').filter(|_| matches!(self.role, Role::Heading(_)))
+impl<'a> Page<'a> {
+    /// A later page starts with the headings that it stands under.
+    pub fn read(page: &'a [u8]) -> Option<Self> {
+        let Stored { first_position, first_line, roles, positions, bytes, names, mut text } =
+            postcard::from_bytes::<Stored<&str>>(page).ok()?;
+        let mut pieces = Vec::with_capacity(roles.len());
+        let mut start = first_position;
+        for ((role, positions), bytes) in roles.into_iter().zip(positions).zip(bytes) {
+            let own;
+            (own, text) = text.split_at_checked(bytes as usize)?;
+            pieces.push(Piece { role, text: own, start, end: start + positions });
+            start += positions;
+        }
+        Some(Self { pieces, first_line, names })
     }
-}
 
-/// The pieces of a stored page. A later page starts with the headings that it stands under.
-pub fn read(page: &[u8]) -> Option<Vec<Piece<'_>>> {
-    let Stored { first_position, steps, mut text } =
-        postcard::from_bytes::<Stored<&str>>(page).ok()?;
-    let (mut end, mut line) = (first_position, 0);
-    let pieces = steps.into_iter().map(|step| {
-        let own;
-        (own, text) = text.split_at_checked(step.bytes as usize)?;
-        end += step.positions;
-        line += step.lines;
-        Some(Piece { role: step.role, text: own, line, start: end - step.positions, end })
-    });
-    pieces.collect()
+    pub fn line(&self, piece: usize) -> u32 {
+        self.first_line
+            + self.pieces[..piece].iter().map(|piece| count_lines(piece.text)).sum::<u32>()
+    }
+
+    /// A heading's section name, unless that follows from its text.
+    pub fn name(&self, piece: usize) -> Option<&'a str> {
+        self.names.iter().find(|(own, _)| *own as usize == piece).map(|(_, name)| *name)
+    }
 }
 
 #[derive(Default)]
@@ -80,49 +105,104 @@ pub struct PageWriter {
     done: Vec<Vec<u8>>,
     open: Stored<String>,
     position: u32,
+    /// Of the end of the text.
     line: u32,
-    trail: Vec<(u8, String)>,
+    /// Each heading's level, text and name.
+    trail: Vec<(u8, String, Option<String>)>,
 }
 
 impl PageWriter {
+    /// Parts the next piece from the last, and puts it on a line.
+    pub fn begin_block(&mut self, line: u32) {
+        let Some(last) = self.open.bytes.last_mut() else {
+            (self.open.first_line, self.line) = (line, line);
+            return;
+        };
+        let line_ends = line.saturating_sub(self.line);
+        self.open.text.extend(std::iter::repeat_n(
+            if line_ends == 0 { ' ' } else { '\n' },
+            line_ends.max(1) as usize,
+        ));
+        *last += line_ends.max(1);
+        self.line += line_ends;
+    }
+
     /// Adds a piece whose words run from the end of the last one to `end`.
-    pub fn push(&mut self, role: Role, text: &[&str], line: u32, end: u32) {
-        while (self.done.len() as u32) < page_of(self.position) {
-            self.turn();
-        }
-        let start = self.open.text.len();
-        text.iter().for_each(|part| self.open.text.push_str(part));
-        if let Role::Heading(level) = role {
-            self.trail.retain(|(outer, _)| *outer < level);
-            self.trail.push((level, self.open.text[start..].to_owned()));
-        }
-        let bytes = (self.open.text.len() - start) as u32;
-        let lines = line.saturating_sub(self.line);
-        self.open.steps.push(Step { role, bytes, positions: end - self.position, lines });
-        (self.position, self.line) = (end, self.line + lines);
+    pub fn push(&mut self, role: Role, text: &str, end: u32) {
+        self.turn_to(page_of(self.position));
+        self.open.push(role, text, end - self.position);
+        self.position = end;
+        self.line += count_lines(text);
+    }
+
+    pub fn push_heading(&mut self, level: u8, text: &str, name: Option<String>, end: u32) {
+        self.push(Role::Heading(level), text, end);
+        self.open.name_last(name.clone());
+        self.trail.retain(|(outer, ..)| *outer < level);
+        self.trail.push((level, text.replace('\n', " "), name));
     }
 
     /// At least one page, and one for every position.
     pub fn finish(mut self) -> Vec<Vec<u8>> {
-        while self.done.len() as u32 <= page_of(self.position.saturating_sub(1)) {
-            self.turn();
-        }
+        self.turn_to(page_of(self.position.saturating_sub(1)));
+        self.done.push(self.open.to_bytes());
         self.done
     }
 
-    fn turn(&mut self) {
-        self.done.push(postcard::to_allocvec(&self.open).unwrap_or_default());
-        let heading = |(level, text): &(u8, String)| Step {
-            role: Role::Heading(*level),
-            bytes: text.len() as u32,
-            positions: 0,
-            lines: 0,
-        };
-        self.open = Stored {
-            first_position: self.position,
-            steps: self.trail.iter().map(heading).collect(),
-            text: self.trail.iter().map(|(_, text)| text.as_str()).collect(),
-        };
-        self.line = 0;
+    fn turn_to(&mut self, page: u32) {
+        while (self.done.len() as u32) < page {
+            self.done.push(self.open.to_bytes());
+            self.open = Stored {
+                first_position: self.position,
+                first_line: self.line,
+                ..Stored::default()
+            };
+            for (level, text, name) in &self.trail {
+                self.open.push(Role::Heading(*level), text, 0);
+                self.open.name_last(name.clone());
+            }
+        }
     }
+}
+
+impl Stored<String> {
+    fn push(&mut self, role: Role, text: &str, positions: u32) {
+        self.roles.push(role);
+        self.positions.push(positions);
+        self.bytes.push(text.len() as u32);
+        self.text.push_str(text);
+    }
+
+    fn name_last(&mut self, name: Option<String>) {
+        self.names.extend(name.map(|name| (self.roles.len() as u32 - 1, name)));
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        let room = Vec::with_capacity(self.text.len() + 4 * self.roles.len() + 64);
+        postcard::to_extend(self, room).expect("a vector takes any length")
+    }
+}
+
+#[derive(Default)]
+pub struct PagePacker(CCtx<'static>);
+
+impl PagePacker {
+    pub fn pack(&mut self, page: &[u8], markdown: &str) -> io::Result<Vec<u8>> {
+        let dictionary = if needs_markdown(markdown.len() as u64) { markdown } else { "" };
+        let mut packed = Vec::with_capacity(zstd_safe::compress_bound(page.len()));
+        let outcome = self.0.compress_using_dict(&mut packed, page, dictionary.as_bytes(), LEVEL);
+        outcome.map(|_| packed).map_err(|code| io::Error::other(zstd_safe::get_error_name(code)))
+    }
+}
+
+/// `markdown` is empty for a document whose pages do not need it.
+pub fn unpack(packed: &[u8], markdown: &str) -> Option<Vec<u8>> {
+    thread_local!(static CONTEXT: RefCell<DCtx<'static>> = RefCell::default());
+    let mut page = Vec::with_capacity(zstd_safe::get_frame_content_size(packed).ok()?? as usize);
+    CONTEXT
+        .with_borrow_mut(|context| {
+            context.decompress_using_dict(&mut page, packed, markdown.as_bytes())
+        })
+        .ok()?;
+    Some(page)
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use tantivy::postings::Postings;
 use tantivy::query::{EnableScoring, PhraseQuery, Query, TermQuery};
 use tantivy::schema::{Field, IndexRecordOption, Value};
+use tantivy::termdict::{TermDictionary, TermStreamer};
 use tantivy::{DocId, DocSet, Result, TantivyDocument, Term};
 use tantivy_fst::Automaton;
 
@@ -16,25 +17,27 @@ use super::Snapshot;
 use super::schema::FIELDS;
 use super::snapshot::Segment;
 use crate::analysis::Language;
-use crate::model::{Catalog, Document};
+use crate::model::{Catalog, Document, DocumentKey};
 
 /// A visible document's number within a scope. It rises with the segment and the row.
 pub(super) type Slot = u32;
 const HIDDEN: Slot = Slot::MAX;
 
 pub struct Scope {
+    catalog: Arc<Catalog>,
     /// Each segment, with the slot of each of its rows.
     segments: Vec<(Arc<Segment>, Vec<Slot>)>,
-    pub(super) members: Vec<Member>,
-    pub(super) average_body_length: f32,
-    pub(super) average_title_length: f32,
+    members: Vec<Member>,
+    /// By slot, relative to the average. Apart from the members, since every posting reads one.
+    body_lengths: Vec<f32>,
+    title_lengths: Vec<f32>,
     pub(super) languages: Vec<Language>,
 }
 
-pub(super) struct Member {
-    pub document: Arc<Document>,
-    pub body_length: u32,
-    pub title_length: u16,
+struct Member {
+    key: DocumentKey,
+    body_length: u32,
+    title_length: u16,
     segment: u16,
     row: DocId,
 }
@@ -42,25 +45,25 @@ pub(super) struct Member {
 impl Scope {
     pub fn new(
         snapshot: &Snapshot,
-        catalog: &Catalog,
+        catalog: &Arc<Catalog>,
         is_visible: impl Fn(&Document) -> bool,
     ) -> Self {
         let mut members = Vec::new();
-        let mut languages = BTreeSet::from([Language::ENGLISH]);
+        let mut is_spoken = [false; Language::COUNT];
+        is_spoken[Language::ENGLISH.number()] = true;
         let mut segments = Vec::new();
         for segment in &snapshot.segments {
             let mut slots = vec![HIDDEN; segment.reader.max_doc() as usize];
             let first = members.len();
             for (number, row) in segment.rows() {
-                let Some(document) = row.document(catalog).filter(|document| is_visible(document))
-                else {
+                if !row.is_current(catalog) || !catalog.get(row.key).is_some_and(|document| is_visible(document)) {
                     continue;
-                };
+                }
                 slots[number as usize] = members.len() as Slot;
-                languages.insert(row.language);
+                is_spoken[row.language.number()] = true;
                 let (body_length, title_length) = (row.body_length, row.title_length);
                 members.push(Member {
-                    document: document.clone(),
+                    key: row.key,
                     body_length,
                     title_length,
                     segment: segments.len() as u16,
@@ -71,19 +74,47 @@ impl Scope {
                 segments.push((segment.clone(), slots));
             }
         }
-        let average = |length: fn(&Member) -> u64| {
-            (members.iter().map(length).sum::<u64>() as f32 / members.len().max(1) as f32).max(1.0)
+        let relative = |length: fn(&Member) -> u64| {
+            let average = (members.iter().map(length).sum::<u64>() as f32
+                / members.len().max(1) as f32)
+                .max(1.0);
+            members.iter().map(|member| length(member) as f32 / average).collect()
         };
         Self {
-            average_body_length: average(|member| member.body_length.into()),
-            average_title_length: average(|member| member.title_length.into()),
-            languages: languages.into_iter().collect(),
+            catalog: catalog.clone(),
+            body_lengths: relative(|member| member.body_length.into()),
+            title_lengths: relative(|member| member.title_length.into()),
+            languages: (0..)
+                .zip(is_spoken)
+                .filter(|(_, is_spoken)| *is_spoken)
+                .map(|(number, _)| Language::from_number(number))
+                .collect(),
             segments,
             members,
         }
     }
 
-    pub(super) fn member(&self, slot: Slot) -> &Member {
+    pub(super) fn size(&self) -> usize {
+        self.members.len()
+    }
+
+    pub(super) fn relative_body_length(&self, slot: Slot) -> f32 {
+        self.body_lengths[slot as usize]
+    }
+
+    pub(super) fn relative_title_length(&self, slot: Slot) -> f32 {
+        self.title_lengths[slot as usize]
+    }
+
+    pub(super) fn document(&self, slot: Slot) -> &Arc<Document> {
+        self.catalog.get(self.member(slot).key).expect("members come from this catalog")
+    }
+
+    pub(super) fn body_length(&self, slot: Slot) -> u32 {
+        self.member(slot).body_length
+    }
+
+    fn member(&self, slot: Slot) -> &Member {
         &self.members[slot as usize]
     }
 
@@ -103,11 +134,7 @@ impl Scope {
         Ok(postings)
     }
 
-    pub(super) fn append_postings(
-        &self,
-        term: &Term,
-        postings: &mut Vec<(Slot, u32)>,
-    ) -> Result<()> {
+    fn append_postings(&self, term: &Term, postings: &mut Vec<(Slot, u32)>) -> Result<()> {
         let is_counted = term.field() == FIELDS.body;
         let detail =
             if is_counted { IndexRecordOption::WithFreqs } else { IndexRecordOption::Basic };
@@ -182,23 +209,40 @@ impl Scope {
         Ok(found)
     }
 
-    /// The words that an automaton accepts, each with the number of documents that have it.
-    pub(super) fn spellings<A: Automaton<State: Clone>>(
+    /// The terms of a field that an automaton accepts, in order, each with the number of documents that have it.
+    pub(super) fn terms_matching<A: Automaton<State: Clone>>(
         &self,
+        field: Field,
         automaton: &A,
     ) -> Result<Vec<(String, usize)>> {
-        let mut words = BTreeSet::new();
+        self.terms(field, |dictionary| dictionary.search(automaton).into_stream().map(keys))
+    }
+
+    /// Likewise the longer terms that start with one.
+    pub(super) fn terms_after(&self, field: Field, start: &str) -> Result<Vec<(String, usize)>> {
+        self.terms(field, |dictionary| {
+            dictionary
+                .range()
+                .gt(start)
+                .lt([start.as_bytes(), &[0xff]].concat())
+                .into_stream()
+                .map(keys)
+        })
+    }
+
+    fn terms(
+        &self,
+        field: Field,
+        select: impl Fn(&TermDictionary) -> std::io::Result<Vec<String>>,
+    ) -> Result<Vec<(String, usize)>> {
+        let mut all = BTreeSet::new();
         for (segment, _) in &self.segments {
-            let index = segment.reader.inverted_index(FIELDS.spellings)?;
-            let mut stream = index.terms().search(automaton).into_stream()?;
-            while stream.advance() {
-                words.insert(String::from_utf8_lossy(stream.key()).into_owned());
-            }
+            all.extend(select(segment.reader.inverted_index(field)?.terms())?);
         }
         let mut visible = Vec::new();
-        for word in words {
-            let documents = self.postings(FIELDS.spellings, std::slice::from_ref(&word))?.len();
-            visible.extend((documents > 0).then_some((word, documents)));
+        for term in all {
+            let documents = self.postings(field, std::slice::from_ref(&term))?.len();
+            visible.extend((documents > 0).then_some((term, documents)));
         }
         Ok(visible)
     }
@@ -209,4 +253,9 @@ impl Scope {
             self.segments[member.segment as usize].0.pages.get(member.row + number)?;
         Ok(row.get_first(FIELDS.page).and_then(|page| page.as_bytes()).unwrap_or_default().to_vec())
     }
+}
+
+fn keys<A: Automaton<State: Clone>>(mut stream: TermStreamer<A>) -> Vec<String> {
+    std::iter::from_fn(|| stream.next().map(|(key, _)| String::from_utf8_lossy(key).into_owned()))
+        .collect()
 }

@@ -1,19 +1,31 @@
 //! Cutting a block of plain text at the places where a snippet may start.
 
 use super::snippet::MAX_CHARACTERS;
+use crate::markdown::clip;
 
 /// A sentence too long for a snippet is cut into clauses of at most this many characters.
 const CLAUSE_CHARACTERS: usize = 90;
+const STOPS: [char; 8] = ['.', '!', '?', '。', '！', '？', '؟', '।'];
 const ABBREVIATIONS: [&str; 10] = ["Mr", "Mrs", "Ms", "Dr", "St", "No", "vs", "Inc", "Nr", "bzw"];
 
 /// Gives all of `text` in order: each piece, and whether it starts a sentence.
 pub fn split<'a>(text: &'a str, is_code: bool, mut emit: impl FnMut(&'a str, bool)) {
     let mut rest = text;
+    let is_ascii = text.is_ascii();
     while !rest.is_empty() {
-        let length = if is_code { line_length(rest) } else { sentence_length(rest) };
+        let length = match (is_code, is_ascii) {
+            (true, _) => line_length(rest),
+            (false, true) => sentence_length(
+                rest,
+                memchr::memchr3_iter(b'.', b'!', b'?', rest.as_bytes()).map(|at| at + 1),
+            ),
+            (false, false) => {
+                sentence_length(rest, rest.match_indices(STOPS).map(|(at, stop)| at + stop.len()))
+            }
+        };
         let (mut sentence, after) = rest.split_at(length);
         rest = after;
-        let m = super::knob("long", 300.0) as usize; let is_long = sentence.len() > m && sentence.chars().nth(m).is_some();
+        let is_long = clip(sentence, MAX_CHARACTERS).len() < sentence.len();
         let mut is_start = true;
         while !sentence.is_empty() {
             let (piece, after) =
@@ -25,33 +37,24 @@ pub fn split<'a>(text: &'a str, is_code: bool, mut emit: impl FnMut(&'a str, boo
 }
 
 fn line_length(text: &str) -> usize {
-    text.find('\n').map_or(text.len(), |end| text.len() - text[end..].trim_start().len())
+    memchr::memchr(b'\n', text.as_bytes())
+        .map_or(text.len(), |end| text.len() - text[end..].trim_start().len())
 }
 
-/// With the blank after it.
-fn sentence_length(text: &str) -> usize {
-    // 0x9f, 0x81, 0x82 and 0xa4 are the last bytes of ？ and ؟, ！, 。 and ।.
-    let candidates = text
-        .bytes()
-        .enumerate()
-        .filter(|(_, byte)| matches!(byte, b'.' | b'!' | b'?' | 0x9f | 0x81 | 0x82 | 0xa4));
-    for (at, byte) in candidates {
-        let Some((before, after)) = text.split_at_checked(at + 1) else { continue };
+/// With the blank after it. `stops` are the places after each of [`STOPS`].
+fn sentence_length(text: &str, mut stops: impl Iterator<Item = usize>) -> usize {
+    let end_at = |stop| {
+        let (before, after) = text.split_at(stop);
         let after = after.trim_start_matches(['"', '\'', ')', ']', '”', '’', '»', '」', '）']);
         let next = after.trim_start();
-        let is_end = match byte.is_ascii() {
-            true => {
-                next.len() < after.len()
-                    && !next.starts_with(char::is_lowercase)
-                    && !is_abbreviation(before)
-            }
-            false => before.ends_with(['。', '！', '？', '؟', '।']),
-        };
-        if is_end {
-            return text.len() - next.len();
-        }
-    }
-    text.len()
+        let is_unmistakable = !before.ends_with(['.', '!', '?']);
+        let is_end = is_unmistakable
+            || next.len() < after.len()
+                && !next.starts_with(char::is_lowercase)
+                && !is_abbreviation(before);
+        is_end.then_some(text.len() - next.len())
+    };
+    stops.find_map(end_at).unwrap_or(text.len())
 }
 
 fn is_abbreviation(text: &str) -> bool {

@@ -9,7 +9,7 @@ use tantivy::{Directory, DocId, Index, SegmentReader, TantivyError};
 
 use super::schema::{FIELDS, FORMAT};
 use crate::analysis::Language;
-use crate::model::{Catalog, Document, DocumentKey};
+use crate::model::{Catalog, DocumentKey};
 
 #[derive(Clone, Default)]
 pub struct Snapshot {
@@ -33,11 +33,12 @@ pub(super) struct Row {
 }
 
 impl Row {
-    /// Its document, if that is still as it was indexed.
-    pub fn document<'a>(&self, catalog: &'a Catalog) -> Option<&'a Arc<Document>> {
+    /// Whether its document is live, and still as it was indexed.
+    pub fn is_current(&self, catalog: &Catalog) -> bool {
         catalog
-            .get(self.key)
-            .filter(|document| document.is_live() && document.fingerprint() == self.fingerprint)
+            .fingerprints()
+            .get(self.key.0 as usize)
+            .is_some_and(|own| own.is_some_and(|own| own.get() == self.fingerprint))
     }
 }
 

@@ -2,15 +2,29 @@
 
 use std::ops::Range;
 
-use super::knob;
-use super::page::{self, Piece, Role};
+use super::page::{Page, Piece, Role};
 use super::passage::Occurrences;
-use crate::markdown::clip;
+use crate::markdown::{SectionNames, clip};
 
 pub const MAX_CHARACTERS: usize = 300;
 /// A sentence is not begun with less room than this.
 const MIN_FRAGMENT: usize = 20;
 const ELLIPSIS: char = '…';
+
+/// What a word of the query counts for a run, where its sentences or its own heading having it counts 1.
+const IN_OUTER_HEADING: f32 = 0.5;
+/// These come on top: the word is in the run's heading, in its best sentence, and in its first.
+const IN_HEADING: f32 = 0.3;
+const IN_BEST_SENTENCE: f32 = 0.3;
+const IN_FIRST_SENTENCE: f32 = 0.15;
+/// A word of the title is what the whole document is about, and tells little about where to look.
+const TITLE_WORD: f32 = 0.3;
+/// For the start of the document, as far as the query only names its topic; and for the start of a section.
+const OPENING: f32 = 0.3;
+const SECTION_OPENING: f32 = 0.1;
+/// What is left of the score of a run that starts within a sentence, or in code.
+const FROM_CLAUSE: f32 = 0.9;
+const FROM_CODE: f32 = 0.7;
 
 #[derive(Default)]
 pub struct Snippet {
@@ -25,32 +39,16 @@ pub struct Snippet {
 /// One bit for each of the query's terms.
 type TermSet = u32;
 
-struct Reading<'a> {
-    pieces: &'a [Piece<'a>],
+/// A page, read with a query in mind.
+pub struct Reading<'a> {
+    page: Page<'a>,
+    /// For each piece, the room that it takes and the terms that it has.
     lengths: Vec<usize>,
     terms_in: Vec<TermSet>,
+    /// Each term's share of the query.
     values: Vec<f32>,
-    total: f32,
+    /// The share of the query that the title has.
     topic: f32,
-}
-
-/// From page `number`, or from an earlier page if that has nothing to show.
-pub fn choose(
-    load: impl Fn(u32) -> tantivy::Result<Vec<u8>>,
-    number: u32,
-    terms: &[Occurrences],
-) -> tantivy::Result<Snippet> {
-    let mut stored = load(number)?;
-    let mut pieces = page::read(&stored).unwrap_or_default();
-    // A piece belongs to the page on which it starts, so a page's first words may be on the one before.
-    let has_hit =
-        |pieces: &[Piece]| Reading::new(pieces, terms).terms_in.iter().any(|&set| set != 0);
-    if number > 0 && !has_hit(&pieces) {
-        stored = load(number - 1)?;
-        pieces = page::read(&stored).unwrap_or_default();
-    }
-    let reading = Reading::new(&pieces, terms);
-    Ok(reading.best_start().map_or_else(|| reading.only_heading(), |start| reading.snippet(start)))
 }
 
 /// Pieces of one group may stand in one snippet.
@@ -58,40 +56,51 @@ fn group(role: Role) -> Option<u8> {
     match role {
         Role::Heading(_) | Role::Label => None,
         Role::Description => Some(0),
-        _ => Some(1),
+        Role::Sentence | Role::Clause | Role::Code => Some(1),
     }
 }
 
+/// With one blank for those at its end.
+fn length(piece: &Piece) -> usize {
+    let words = piece.text.trim_ascii_end();
+    usize::from(words.len() < piece.text.len())
+        + if words.is_ascii() { words.len() } else { words.chars().count() }
+}
+
 impl<'a> Reading<'a> {
-    fn new(pieces: &'a [Piece<'a>], terms: &[Occurrences]) -> Self {
+    pub fn new(page: Page<'a>, terms: &[Occurrences]) -> Self {
+        let pieces = &page.pieces;
+        let first = pieces.first().map_or(0, |piece| piece.start);
         let mut terms_in = vec![0; pieces.len()];
-        let mut values = Vec::new();
-        let mut total = f32::MIN_POSITIVE;
         for (bit, term) in terms.iter().enumerate() {
-            let (mut positions, mut count) = (term.positions, 0.0f32);
             let mut index = 0;
-            positions = &positions[positions.partition_point(|&position| {
-                pieces.first().is_some_and(|first| position < first.start)
-            })..];
-            for &position in positions {
+            for &position in
+                &term.positions[term.positions.partition_point(|&position| position < first)..]
+            {
                 index += pieces[index..].iter().take_while(|piece| piece.end <= position).count();
                 let Some(set) = terms_in.get_mut(index) else { break };
-                count += f32::from(*set & 1 << bit == 0);
                 *set |= 1 << bit;
             }
-            // What the whole page is about does not tell its sentences apart.
-            let local_rarity = (1.0 + pieces.len() as f32 / count.max(1.0)).ln();
-            total += term.value.powf(knob("sidf", 0.5)) * local_rarity.powf(knob("sloc", 1.0));
-            values.push(
-                term.value.powf(knob("sidf", 0.5))
-                    * local_rarity.powf(knob("sloc", 1.0))
-                    * if term.is_in_title { knob("stitle", 0.3) } else { 1.0 },
-            );
         }
-        Self {
-            lengths: pieces.iter().map(|piece| piece.text.chars().count()).collect(),
-            pieces,
-            terms_in, values, total, topic: terms.iter().filter(|t| t.is_in_title).map(|t| t.value).sum::<f32>() / terms.iter().map(|t| t.value).sum::<f32>().max(1e-9) }
+        let total = terms.iter().map(|term| term.value).sum::<f32>().max(f32::MIN_POSITIVE);
+        let values = terms
+            .iter()
+            .map(|term| term.value / total * if term.is_in_title { TITLE_WORD } else { 1.0 })
+            .collect();
+        let topic = terms
+            .iter()
+            .filter(|term| term.is_in_title && first == 0)
+            .map(|term| term.value / total)
+            .sum();
+        Self { lengths: pieces.iter().map(length).collect(), page, terms_in, values, topic }
+    }
+
+    pub fn has_any_term(&self) -> bool {
+        self.terms_in.iter().any(|&set| set != 0)
+    }
+
+    pub fn snippet(&self) -> Snippet {
+        self.best_start().map_or_else(|| self.only_heading(), |start| self.from(start))
     }
 
     fn value(&self, mut set: TermSet) -> f32 {
@@ -116,117 +125,114 @@ impl<'a> Reading<'a> {
     }
 
     fn continues(&self, start: usize, index: usize) -> bool {
-        self.pieces
-            .get(index)
-            .is_some_and(|piece| group(piece.role) == group(self.pieces[start].role))
+        let pieces = &self.page.pieces;
+        pieces.get(index).is_some_and(|piece| group(piece.role) == group(pieces[start].role))
     }
 
     fn best_start(&self) -> Option<usize> {
-        let total = self.total;
-        let (kh, kfirst, kclause, kcode, kopen, kpos, ksec, kdense, kouter) = (
-            knob("shead", 0.7),
-            knob("sfirst", 0.3),
-            knob("sclause", 0.9),
-            knob("scode", 0.7),
-            knob("sopen", 0.1),
-            knob("spos", 20.0),
-            knob("ssec", 0.02),
-            knob("sdense", 0.3),
-            knob("souter", 0.5),
-        );
         let mut trail: Vec<(u8, TermSet)> = Vec::new();
+        let (mut in_heading, mut in_outer) = (0, 0);
+        let (mut in_document, mut in_section) = (0.0, 0.0);
         let mut best = None;
-        let (mut seen, mut in_section) = (0.0, 0.0);
-        for (index, piece) in self.pieces.iter().enumerate() {
+        for (index, piece) in self.page.pieces.iter().enumerate() {
             if let Role::Heading(level) = piece.role {
                 trail.retain(|(outer, _)| *outer < level);
-                trail.push((level, self.terms_in[index]));
+                (in_heading, in_outer) =
+                    (self.terms_in[index], trail.iter().fold(0, |all, (_, set)| all | set));
+                trail.push((level, in_heading));
                 in_section = 0.0;
             }
             if group(piece.role).is_none() {
                 continue;
             }
+            (in_document, in_section) = (in_document + 1.0, in_section + 1.0);
             let sets = &self.terms_in[self.run(index).0];
-            let covered = sets.iter().fold(0, |all, set| all | set);
-            let in_trail = trail.iter().fold(0, |all, (_, set)| all | set);
-            let in_heading = trail.last().map_or(0, |(_, set)| *set);
-            let densest = sets.iter().map(|&set| self.value(set | in_heading)).fold(0.0, f32::max);
-            let mut score = self.value(covered)
-                + kh * self.value(in_heading & !covered)
-                + kouter * self.value(in_trail & !in_heading & !covered)
-                + knob("sboth", 0.0) * self.value(in_heading)
-                + kfirst * self.value(self.terms_in[index] & !in_heading)
-                + kdense * densest;
-            score = score / total + (kopen + knob("stopic", 0.0) * self.topic) * kpos / (kpos + seen) + ksec / (1.0 + in_section);
-            score *= match piece.role {
-                Role::Clause => kclause,
-                Role::Code => kcode,
-                Role::Sentence => knob("ssent", 1.0),
-                _ => 1.0,
+            let covered = sets.iter().fold(in_heading, |all, set| all | set);
+            let score = self.value(covered)
+                + IN_OUTER_HEADING * self.value(in_outer & !covered)
+                + IN_HEADING * self.value(in_heading)
+                + IN_BEST_SENTENCE
+                    * sets.iter().map(|set| self.value(set | in_heading)).fold(0.0, f32::max)
+                + IN_FIRST_SENTENCE * self.value(self.terms_in[index] & !in_heading)
+                + OPENING * self.topic / in_document
+                + SECTION_OPENING / in_section;
+            let score = match piece.role {
+                Role::Clause => FROM_CLAUSE * score,
+                Role::Code => FROM_CODE * score,
+                _ => score,
             };
             if best.is_none_or(|(_, best)| score > best) {
                 best = Some((index, score));
             }
-            seen += 1.0;
-            in_section += 1.0;
         }
         best.map(|(index, _)| index)
     }
 
-    fn snippet(&self, start: usize) -> Snippet {
+    fn from(&self, start: usize) -> Snippet {
+        let pieces = &self.page.pieces;
         let (mut run, mut room) = self.run(start);
         let has_more = self.continues(start, run.end);
-        // Where the section ends early, what comes before takes the room.
+        // Where the section ends early, the sentences before take the room.
+        let mut earlier = run.start;
         while !has_more
-            && run.start > 0
-            && self.continues(start, run.start - 1)
-            && self.lengths[run.start - 1] < room
+            && earlier > 0
+            && self.continues(start, earlier - 1)
+            && self.lengths[earlier - 1] < room
         {
-            run.start -= 1;
-            room -= self.lengths[run.start];
+            earlier -= 1;
+            room -= self.lengths[earlier];
+            if pieces[earlier].role != Role::Clause || pieces[run.start].role == Role::Clause {
+                run.start = earlier;
+            }
         }
         let mut text = String::new();
-        if self.pieces[run.start].role == Role::Clause {
+        if pieces[run.start].role == Role::Clause {
             text.push(ELLIPSIS);
         }
-        let is_cut = has_more && (room > MIN_FRAGMENT || self.pieces[run.end].role == Role::Clause);
+        let is_cut = has_more && (room > MIN_FRAGMENT || pieces[run.end].role == Role::Clause);
         text.extend(
-            self.pieces[run.start..run.end + usize::from(is_cut)].iter().map(|piece| piece.text),
+            pieces[run.start..run.end + usize::from(is_cut)].iter().map(|piece| piece.text),
         );
-        self.placed(run.start, fit(&text))
+        self.placed(run.start, &text)
     }
 
     /// For a document that has nothing but headings or a title.
     fn only_heading(&self) -> Snippet {
-        let best = (0..self.pieces.len())
-            .rev()
-            .max_by(|&a, &b| self.value(self.terms_in[a]).total_cmp(&self.value(self.terms_in[b])));
-        best.map_or_else(Snippet::default, |index| {
-            let piece = &self.pieces[index];
-            self.placed(index, fit(piece.heading().map_or(piece.text, |(_, heading)| heading)))
-        })
+        let by_value = |&a: &usize, &b: &usize| {
+            self.value(self.terms_in[a]).total_cmp(&self.value(self.terms_in[b]))
+        };
+        let best = (0..self.terms_in.len()).rev().max_by(by_value);
+        best.map_or_else(Snippet::default, |index| self.placed(index, self.page.pieces[index].text))
     }
 
-    fn placed(&self, index: usize, text: String) -> Snippet {
-        let mut trail: Vec<_> = Vec::new();
+    fn placed(&self, index: usize, text: &str) -> Snippet {
+        let mut snippet =
+            Snippet { text: fit(text), line: self.page.line(index), ..Snippet::default() };
         let mut inner = u8::MAX;
-        for piece in self.pieces[..=index].iter().rev() {
+        for (index, piece) in self.page.pieces[..=index].iter().enumerate().rev() {
             if let Role::Heading(level) = piece.role
                 && level < inner
             {
                 inner = level;
-                trail.extend(piece.heading());
+                snippet.section.get_or_insert_with(|| {
+                    self.page
+                        .name(index)
+                        .map_or_else(|| SectionNames::unnumbered(piece.text), str::to_owned)
+                });
+                snippet.trail.insert(0, on_one_line(piece.text));
             }
         }
-        let section = trail.first().map(|(name, _)| (*name).to_owned());
-        let trail = trail.iter().rev().map(|(_, heading)| heading.replace('\n', " ")).collect();
-        Snippet { text, line: self.pieces[index].line, trail, section }
+        snippet
     }
 }
 
-/// On one line, and cut at a word if it is too long.
+fn on_one_line(text: &str) -> String {
+    text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Cut at a word if it is too long.
 fn fit(text: &str) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = on_one_line(text);
     if clip(&text, MAX_CHARACTERS).len() == text.len() {
         return text;
     }

@@ -7,7 +7,7 @@ use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STAT
 use tantivy_fst::Automaton;
 
 use super::Scope;
-use crate::analysis::is_spellable;
+use super::schema::FIELDS;
 
 /// Shorter words are two slips away from too many others.
 const LETTERS_FOR_TWO_SLIPS: usize = 9;
@@ -18,12 +18,9 @@ pub fn correct(scope: &Scope, word: &str) -> tantivy::Result<Option<String>> {
         LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
     static TWO_SLIPS: LazyLock<LevenshteinAutomatonBuilder> =
         LazyLock::new(|| LevenshteinAutomatonBuilder::new(2, true));
-    if !is_spellable(word) {
-        return Ok(None);
-    }
     let may_have_two = word.chars().count() >= LETTERS_FOR_TWO_SLIPS;
     for builder in [&ONE_SLIP].into_iter().chain(may_have_two.then_some(&TWO_SLIPS)) {
-        let near = scope.spellings(&Near(builder.build_dfa(word)))?;
+        let near = scope.terms_matching(FIELDS.spellings, &Near(builder.build_dfa(word)))?;
         // People seldom get the first letter wrong.
         let starts_alike = |other: &str| other.chars().next() == word.chars().next();
         let best = near

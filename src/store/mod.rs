@@ -6,6 +6,7 @@ mod text;
 mod write;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
@@ -34,7 +35,7 @@ pub struct Settings {
 pub struct News {
     pub sequence: u64,
     pub settings: Settings,
-    pub documents: Vec<Document>,
+    pub documents: Vec<Arc<Document>>,
 }
 
 impl Store {

@@ -13,6 +13,8 @@ use crate::{Error, Result};
 /// Schema `n` is what the first `n` of these make. Add to the end; never change one that was released.
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
 
+const CHECKPOINT_BYTES: u64 = 4 << 20;
+
 impl Store {
     /// Opens the store, making it for `folder` if there is none. Never repairs or replaces one.
     pub fn open(home: &Home, folder: &Path) -> Result<Self> {
@@ -49,14 +51,23 @@ impl Store {
         Self::connect(self.path.clone())
     }
 
+    /// Moves a long log into the database. SQLite would do it within a commit; this can run beside other work.
+    pub fn checkpoint_if_due(&self) -> Result<()> {
+        let log_size = self.path.with_extension("db-wal").metadata().map_or(0, |log| log.len());
+        if log_size < CHECKPOINT_BYTES {
+            return Ok(());
+        }
+        self.reader()?
+            .with(|connection| connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)"))
+    }
+
     fn connect(path: PathBuf) -> Result<Self> {
         let connection = Connection::open(&path).map_err(|error| Error::storage(&path, error))?;
         let store = Self { path, connection: Mutex::new(connection) };
         store.with(|connection| {
             connection.busy_timeout(Duration::from_secs(10))?;
             // FULL, because a version that was cited must survive a power cut.
-            connection
-                .execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304")
+            connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 0")
         })?;
         Ok(store)
     }

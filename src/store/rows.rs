@@ -1,5 +1,7 @@
 //! Between rows and values.
 
+use std::sync::Arc;
+
 use rusqlite::types::Type;
 use rusqlite::{Connection, Result, Row, params};
 
@@ -51,14 +53,17 @@ pub fn put_settings(connection: &Connection, settings: &Settings) -> Result<()> 
     })
 }
 
-pub fn documents_since(connection: &Connection, sequence: u64) -> Result<Vec<Document>> {
+pub fn documents_since(connection: &Connection, sequence: u64) -> Result<Vec<Arc<Document>>> {
     // For the whole table, the index would only be a detour.
     let sql = if sequence == 0 {
         "SELECT * FROM documents WHERE +sequence > ?"
     } else {
         "SELECT * FROM documents WHERE sequence > ?"
     };
-    connection.prepare_cached(sql)?.query_map([sequence], document)?.collect()
+    connection
+        .prepare_cached(sql)?
+        .query_map([sequence], |row| document(row).map(Arc::new))?
+        .collect()
 }
 
 fn document(row: &Row) -> Result<Document> {

@@ -1,0 +1,49 @@
+//! For languages that write compounds as one word: "Urlaub" finds "Urlaubsantrag", and the reverse.
+
+use std::cmp::Reverse;
+
+use tantivy::Result;
+
+use super::schema::FIELDS;
+use super::scope::Scope;
+use crate::analysis::{Language, Stems};
+
+/// Shorter words turn up inside others by chance.
+const MIN_LETTERS: usize = 4;
+const MAX_COMPOUNDS: usize = 30;
+
+/// A folded word's terms in those of the scope's languages that join words.
+fn terms_of(scope: &Scope, word: &str) -> Vec<String> {
+    let joins = |language: &&Language| {
+        language.joins_words() && language.for_word(word) == Some(**language)
+    };
+    scope.languages.iter().filter(joins).map(|language| Stems::of(word, *language).plain).collect()
+}
+
+/// The terms of the commonest longer words that start with a folded word.
+pub fn starting_with(scope: &Scope, word: &str) -> Result<Vec<String>> {
+    let mut longer = Vec::new();
+    // A term starts with its language's tag.
+    for term in terms_of(scope, word).iter().filter(|term| term.chars().count() > MIN_LETTERS) {
+        longer.extend(scope.terms_after(FIELDS.body, term)?);
+    }
+    longer.sort_by_key(|(_, documents)| Reverse(*documents));
+    Ok(longer.into_iter().take(MAX_COMPOUNDS).map(|(term, _)| term).collect())
+}
+
+/// The longest known words that a folded word starts and ends with.
+pub fn parts_of<'a>(scope: &Scope, word: &'a str) -> Result<Vec<&'a str>> {
+    let cuts: Vec<_> = word.char_indices().map(|(at, _)| at).collect();
+    let cuts = cuts.get(MIN_LETTERS..=cuts.len().saturating_sub(MIN_LETTERS)).unwrap_or_default();
+    let (starts, ends): (Vec<_>, Vec<_>) = cuts.iter().map(|&cut| word.split_at(cut)).unzip();
+    let mut parts = Vec::new();
+    for longest_first in [starts.into_iter().rev().collect(), ends] {
+        for part in longest_first {
+            if !scope.postings(FIELDS.body, &terms_of(scope, part))?.is_empty() {
+                parts.push(part);
+                break;
+            }
+        }
+    }
+    Ok(parts)
+}

@@ -1,0 +1,118 @@
+//! Writing one segment of the index.
+
+use tantivy::directory::TerminatingWrite;
+use tantivy::fastfield::FastFieldsWriter;
+use tantivy::fieldnorm::FieldNormsSerializer;
+use tantivy::index::{SegmentComponent, SegmentMeta};
+use tantivy::postings::InvertedIndexSerializer;
+use tantivy::store::StoreWriter;
+use tantivy::tokenizer::TokenizerManager;
+use tantivy::{Index, Result, Segment, TantivyDocument};
+
+use super::entry::{self, Tapes};
+use super::invert::Inverter;
+use super::page::PagePacker;
+use super::schema::FIELDS;
+use crate::analysis::Analyzer;
+use crate::model::Document;
+
+/// A segment is finished at this many occurrences of terms, which take about 60 MB to sort.
+const MAX_OCCURRENCES: usize = 6_500_000;
+/// Or at this many distinct terms, and then they are numbered afresh.
+const MAX_TERMS: usize = 300_000;
+
+/// Writes segments one after another, and reuses its memory.
+pub struct SegmentBuilder<'a> {
+    index: &'a Index,
+    analyzer: Analyzer,
+    tapes: Tapes,
+    packer: PagePacker,
+    inverter: Inverter,
+    open: Option<Open>,
+    finished: Vec<SegmentMeta>,
+}
+
+struct Open {
+    segment: Segment,
+    pages: StoreWriter,
+    columns: FastFieldsWriter,
+    rows: u32,
+}
+
+impl<'a> SegmentBuilder<'a> {
+    pub fn new(index: &'a Index) -> Self {
+        let (analyzer, tapes, packer, inverter) = Default::default();
+        Self { index, analyzer, tapes, packer, inverter, open: None, finished: Vec::new() }
+    }
+
+    pub fn add(&mut self, document: &Document, text: &str) -> Result<()> {
+        let mut open = self.open.take().map_or_else(|| Open::new(self.index), Ok)?;
+        let entry = entry::analyse(document, text, &mut self.analyzer, &mut self.tapes);
+        let mut columns = entry.columns;
+        for page in entry.pages {
+            let mut stored = TantivyDocument::new();
+            stored.add_bytes(FIELDS.page, &self.packer.pack(&page, text)?);
+            open.pages.store(&stored, &FIELDS.schema)?;
+            // Only the first row has them.
+            open.columns.add_document(&std::mem::take(&mut columns))?;
+            self.tapes.edition.add(entry.edition);
+            self.tapes.by_field().into_iter().for_each(|(_, tape)| tape.end_document());
+            open.rows += 1;
+        }
+        let is_full = self.tapes.body.entries() >= MAX_OCCURRENCES
+            || self.analyzer.terms().len() >= MAX_TERMS;
+        self.open = Some(open);
+        if is_full { self.close() } else { Ok(()) }
+    }
+
+    pub fn finish(mut self) -> Result<Vec<SegmentMeta>> {
+        self.close()?;
+        Ok(self.finished)
+    }
+
+    fn close(&mut self) -> Result<()> {
+        let Some(Open { segment, pages, mut columns, rows }) = self.open.take() else {
+            return Ok(());
+        };
+        pages.close()?;
+        let mut columns_file = segment.open_write(SegmentComponent::FastFields)?;
+        columns.serialize(&mut columns_file, None)?;
+        columns_file.terminate()?;
+        FieldNormsSerializer::from_write(segment.open_write(SegmentComponent::FieldNorms)?)?
+            .close()?;
+        let mut postings = InvertedIndexSerializer::open(&segment)?;
+        for (field, tape) in self.tapes.by_field() {
+            let serializer = postings.new_field(field, tape.entries() as u64, None)?;
+            self.inverter.write(tape, self.analyzer.terms(), field == FIELDS.body, serializer)?;
+            tape.clear();
+        }
+        postings.close()?;
+        if self.analyzer.terms().len() >= MAX_TERMS / 2 {
+            self.analyzer = Analyzer::default();
+        }
+        self.finished.push(segment.with_max_doc(rows).meta().clone());
+        Ok(())
+    }
+}
+
+impl Open {
+    fn new(index: &Index) -> Result<Self> {
+        let (segment, settings) = (index.new_segment(), index.settings());
+        let file = segment.open_write(SegmentComponent::Store)?;
+        let pages = StoreWriter::new(
+            file,
+            settings.docstore_compression,
+            settings.docstore_blocksize,
+            false,
+        )?;
+        Ok(Self {
+            segment,
+            pages,
+            columns: FastFieldsWriter::from_schema_and_tokenizer_manager(
+                &FIELDS.schema,
+                TokenizerManager::new(),
+            )?,
+            rows: 0,
+        })
+    }
+}
