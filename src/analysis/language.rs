@@ -138,8 +138,10 @@ impl Language {
                 words().filter(|word| language.is_function_word(&fold(word))).count()
             };
             let is_accented = sample.contains(|c: char| !c.is_ascii() && c.is_alphabetic());
-            let is_supported = hits(guess) > hits(Self::ENGLISH) || is_accented && signs == 0;
-            (info.is_reliable() || is_supported).then_some(guess)
+            // Lists of names and identifiers look like any language to the detector.
+            let is_worded = hits(guess) > hits(Self::ENGLISH)
+                && (info.is_reliable() || hits(guess) * 12 >= all);
+            (is_worded || is_accented && (info.is_reliable() || signs == 0)).then_some(guess)
         });
         guess.unwrap_or(Self::ENGLISH)
     }

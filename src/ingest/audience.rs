@@ -44,14 +44,14 @@ fn staff_only<'a>(rules: &'a Rules, tenants: &[Tenant], tenant: TenantKey) -> Op
 
 impl<'a> Hiding<'a> {
     /// The pattern that hides a document: one that names it, or one that did and has since lost its folder.
-    fn pattern_for(&self, document: &Document) -> Option<String> {
+    fn pattern_for(&self, document: &Document) -> Option<Box<str>> {
         let Batch { ledger, rules, settings, .. } = self.batch;
         let Some(patterns) = staff_only(rules, &settings.tenants, document.tenant) else {
             return document.hidden_by.clone();
         };
         patterns.written().next()?;
         if let Some(pattern) = patterns.find(document.local_path(), false) {
-            return Some(pattern.to_owned());
+            return Some(pattern.into());
         }
         let held = match ledger.catalog.get(document.key) {
             // A file that could not be matched with its old self must not come out into the open either.
@@ -74,7 +74,7 @@ impl<'a> Hiding<'a> {
                 })
             }
         };
-        held.filter(|held| patterns.written().any(|pattern| pattern == *held)).map(str::to_owned)
+        held.filter(|held| patterns.written().any(|pattern| pattern == *held)).map(Box::from)
     }
 
     /// Whether a pattern names no file any more.

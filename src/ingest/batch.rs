@@ -81,7 +81,7 @@ impl<'a> Batch<'a> {
     /// The document whose file is at a path, if it was there before this batch.
     pub fn holder(&self, path: &str) -> Option<DocumentKey> {
         let document = self.get(self.ledger.at(path)?.key)?;
-        (document.has_file() && document.path == path).then_some(document.key)
+        (document.has_file() && *document.path == *path).then_some(document.key)
     }
 
     pub fn set_presence(&mut self, key: DocumentKey, presence: Presence) {
@@ -104,9 +104,9 @@ impl<'a> Batch<'a> {
             key: old.map_or(self.next_key, |old| old.key),
             tenant: tenant.key,
             id: old.map(|old| old.id.clone()).unwrap_or_default(),
-            path: path.to_owned(),
+            path: path.into(),
             local_start: tenant.local_start(),
-            former_paths: Vec::new(),
+            former_paths: Box::default(),
             presence: Presence::Live,
             stamp: content.stamp,
             version: old.map_or(0, |old| old.version) + u32::from(is_edit),
@@ -122,13 +122,8 @@ impl<'a> Batch<'a> {
                 .filter(|_| !(is_edit && continues.is_some_and(|key| self.was_withdrawn(key)))),
         };
         if let Some(old) = old.filter(|_| !is_edit) {
-            document.former_paths = old
-                .former_paths
-                .iter()
-                .chain([&old.path])
-                .filter(|former| *former != path)
-                .cloned()
-                .collect();
+            document.former_paths =
+                old.places().filter(|former| *former != path).map(str::to_owned).collect();
         }
         if is_edit {
             self.transaction.put_text(

@@ -22,10 +22,9 @@ impl Content {
         let mut facts =
             markdown::facts(&text, path).map_err(|fault| Unread::Refused(fault.to_string()))?;
         if is_lossy {
-            facts.warnings.push(
-                "its encoding is not UTF-8, so some characters show as \u{fffd}. Save it as UTF-8"
-                    .to_owned(),
-            );
+            let warning =
+                "its encoding is not UTF-8, so some characters show as \u{fffd}. Save it as UTF-8";
+            facts.warnings = facts.warnings.into_iter().chain([warning.to_owned()]).collect();
         }
         Ok(Self {
             hash: TextHash::of(&text),

@@ -20,8 +20,8 @@ pub struct Newcomer {
     pub path: String,
     tenant: TenantKey,
     hash: TextHash,
-    title: Option<String>,
-    declared_id: Option<String>,
+    title: Option<Box<str>>,
+    declared_id: Option<Box<str>>,
     is_blank: bool,
 }
 
@@ -161,10 +161,7 @@ impl<'a> Matching<'a> {
         is_same: impl Fn(&Newcomer, &Document) -> bool + Sync,
     ) {
         let olds = group(
-            self.documents
-                .iter()
-                .filter(|old| is_eligible(old))
-                .map(|&old| (old.path.as_str(), old)),
+            self.documents.iter().filter(|old| is_eligible(old)).map(|&old| (&*old.path, old)),
         );
         let pair = |&new: &&'a Newcomer| {
             Some((
@@ -254,12 +251,9 @@ impl<'a> Matching<'a> {
     }
 
     fn defer_blanks(&mut self) {
-        let places: HashSet<_> = self
-            .documents
-            .iter()
-            .flat_map(|old| old.former_paths.iter().chain([&old.path]))
-            .collect();
-        let blanks = self.newcomers.iter().filter(|new| new.is_blank && places.contains(&new.path));
+        let places: HashSet<_> = self.documents.iter().flat_map(|old| old.places()).collect();
+        let blanks =
+            self.newcomers.iter().filter(|new| new.is_blank && places.contains(new.path.as_str()));
         self.claims.extend(blanks.map(|new| (new.path.clone(), Claim::Undecided)));
     }
 }

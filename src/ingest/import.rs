@@ -109,7 +109,7 @@ impl Replay<'_> {
         let old = self
             .batch
             .get(*self.last_at.get(path)?)
-            .filter(|old| old.is_gone() && old.path == path)?;
+            .filter(|old| old.is_gone() && *old.path == *path)?;
         let newcomer =
             Newcomer::new(path, Tenant::of(&self.batch.settings.tenants, path)?.key, content);
         let claims = identity::claims(

@@ -15,7 +15,7 @@ pub struct Ledger {
     pub rules: Arc<Rules>,
     pub(super) fences: Vec<String>,
     /// The documents that have a file.
-    pub(super) by_path: BTreeMap<String, DocumentKey>,
+    pub(super) by_path: BTreeMap<Arc<str>, DocumentKey>,
 }
 
 impl Ledger {

@@ -9,7 +9,7 @@ pub fn settle(batch: &mut Batch) -> Result<()> {
     let wants_id = |document: &&mut Document| {
         document.id.is_empty()
             || document.is_live()
-                && document.facts.declared_id.as_ref().is_some_and(|id| *id != document.id)
+                && document.facts.declared_id.as_ref().is_some_and(|id| **id != document.id)
     };
     let mut documents: Vec<_> = batch.changed.values_mut().filter(wants_id).collect();
     // By the tree alone, so that every machine agrees. Public documents first, so that their IDs betray no hidden namesake.
@@ -28,7 +28,7 @@ pub fn settle(batch: &mut Batch) -> Result<()> {
             if let Some(id) = &document.facts.declared_id
                 && claim(document, id)?
             {
-                document.id = id.clone();
+                document.id = id.to_string();
             }
         }
         for document in group.iter_mut().filter(|document| document.id.is_empty()) {

@@ -166,7 +166,8 @@ impl Plan {
 
     /// The documents whose stored text may have been withdrawn.
     pub fn unchecked(&self, ledger: &Ledger) -> HashSet<DocumentKey> {
-        let suspected = self.suspects.iter().filter_map(|file| ledger.by_path.get(&file.path));
+        let suspected =
+            self.suspects.iter().filter_map(|file| ledger.by_path.get(file.path.as_str()));
         suspected
             .chain(&self.vanished)
             .chain(&self.unreadable)

@@ -72,7 +72,7 @@ impl Plan {
                 Claim::Continues(key) => batch.get(*key).filter(|document| document.is_live()),
                 Claim::Undecided => None,
             })
-            .map(|copy| Listed { path: copy.path.clone(), digest: 0, size: copy.size })
+            .map(|copy| Listed { path: copy.path.to_string(), digest: 0, size: copy.size })
             .collect();
         let is_displaced: foldhash::HashSet<_> =
             displaced.iter().map(|copy| copy.path.as_str()).collect();

@@ -86,13 +86,13 @@ fn without_last_text(document: &Document, is_all: bool) -> Document {
         hash: TextHash([0; 16]),
         size: 0,
         facts: Facts::default(),
-        former_paths: Vec::new(),
+        former_paths: Box::default(),
         public_since: None,
         ..document.clone()
     };
     if is_all {
         (bare.presence, bare.path, bare.local_start, bare.hidden_by) =
-            (Presence::Forgotten, String::new(), 0, None);
+            (Presence::Forgotten, "".into(), 0, None);
     }
     bare
 }

@@ -220,7 +220,7 @@ impl State {
                     .is_some_and(|pending| pending.work.paths.contains_key(path))
         };
         let is_doubted = |document: &Document| {
-            ["", &document.path].into_iter().chain(path::ancestors(&document.path)).any(is_noted)
+            ["", &*document.path].into_iter().chain(path::ancestors(&document.path)).any(is_noted)
         };
         self.interim.as_ref().unwrap_or(&self.view).doubting(is_doubted)
     }

@@ -22,8 +22,6 @@ use crate::ingest::{Cause, Work};
 const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
 /// The same where events are known to be missing.
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
-/// Work that took longer than this has left memory worth giving back.
-const LARGE_JOB: Duration = Duration::from_millis(50);
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct LiveLibrary {
@@ -133,16 +131,6 @@ fn identity_of(root: &Path) -> Option<(u64, u64)> {
     root.is_dir().then_some((0, 0))
 }
 
-/// glibc would keep what indexing has freed for as long as the server runs.
-#[allow(unsafe_code, reason = "no safe wrapper offers it")]
-fn release_memory() {
-    // SAFETY: it has no preconditions.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::malloc_trim(0)
-    };
-}
-
 impl Shift {
     fn run(mut self) {
         loop {
@@ -199,9 +187,6 @@ impl Shift {
                 Duration::ZERO
             });
         }
-        if work.is_everything() || started.elapsed() > LARGE_JOB {
-            release_memory();
-        }
         match outcome {
             // The segments stay as they are if this fails, and the next change tries again.
             Ok(()) => self.keeper.tidy().unwrap_or_else(crate::log),
@@ -213,6 +198,9 @@ impl Shift {
                 self.failed = Some((work, message));
             }
         }
+        // The allocator would keep what indexing has freed until its next busy spell.
+        rayon::broadcast(|_| mimalloc::collect(true));
+        mimalloc::collect(true);
     }
 
     /// Scanning takes a small share of the time, however large the folder is.

@@ -179,7 +179,7 @@ impl<'a> Shelf<'a> {
                     != document.stamp.map(|stamp| stamp.digest)
         };
         let paths: Vec<_> =
-            documents.filter(differs).map(|document| document.path.clone()).collect();
+            documents.filter(differs).map(|document| document.path.to_string()).collect();
         if paths.is_empty() {
             return false;
         }

@@ -124,8 +124,8 @@ impl Library {
     }
 
     fn document_problem(&self, tenant: &Tenant, document: &Document) -> Option<Problem> {
-        let mut messages = document.facts.warnings.clone();
-        if let Some(id) = document.facts.declared_id.as_ref().filter(|id| **id != document.id) {
+        let mut messages = document.facts.warnings.to_vec();
+        if let Some(id) = document.facts.declared_id.as_ref().filter(|id| ***id != document.id) {
             messages.push(format!("doc_id {id:?} is a duplicate: another document has or had it. This one is {:?}; choose another", document.id));
         }
         let is_named = || {
@@ -135,7 +135,7 @@ impl Library {
         if let Some(pattern) = document.hidden_by.as_ref().filter(|_| !is_named()) {
             messages.push(format!("staff-only, because the pattern {pattern:?} hid it before it moved. Correct or remove that pattern"));
         }
-        (!messages.is_empty()).then(|| Problem::new(&document.path, messages.join("; ")))
+        (!messages.is_empty()).then(|| Problem::new(&*document.path, messages.join("; ")))
     }
 }
 

@@ -19,7 +19,7 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
     let mut warnings: Vec<_> =
         front_matter.fault.iter().map(|fault| format!("broken front matter: {fault}")).collect();
     let first = |key| front_matter.values(key).find(|value| !value.is_empty());
-    let declared_id = first("doc_id").filter(|id| slug::is_valid(id)).map(str::to_owned);
+    let declared_id = first("doc_id").filter(|id| slug::is_valid(id)).map(Box::from);
     if let Some(id) = first("doc_id").filter(|_| declared_id.is_none()) {
         warnings.push(format!(
             "doc_id {:?} is invalid and was not used. Use 1 to 60 of a-z, 0-9 and -",
@@ -34,14 +34,14 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
         .entries
         .iter()
         .filter_map(|(key, value)| Some(Fields::line(key, value.as_ref()?)));
-    let fields = Fields(lines.collect::<Vec<_>>().join("\n"));
+    let fields = Fields(lines.collect::<Vec<_>>().join("\n").into());
     Ok(Facts {
         title,
         kind: first("kind").map(one_line),
         declared_id,
         restricted,
         fields,
-        warnings,
+        warnings: warnings.into(),
     })
 }
 
@@ -87,7 +87,7 @@ fn doubt(front_matter: &FrontMatter) -> Option<String> {
     })
 }
 
-fn first_heading(markdown: &Markdown) -> Option<String> {
+fn first_heading(markdown: &Markdown) -> Option<Box<str>> {
     let find = |plain: Plain| {
         let heading = plain.blocks().find(|block| block.kind == BlockKind::Heading(1));
         heading.map(|block| one_line(block.text))
@@ -101,8 +101,8 @@ fn first_heading(markdown: &Markdown) -> Option<String> {
         .or_else(|| find(markdown.plain()))
 }
 
-fn one_line(text: &str) -> String {
-    clip(text, MAX_TITLE_CHARACTERS).split_whitespace().collect::<Vec<_>>().join(" ")
+fn one_line(text: &str) -> Box<str> {
+    clip(text, MAX_TITLE_CHARACTERS).split_whitespace().collect::<Vec<_>>().join(" ").into()
 }
 
 #[cfg(test)]
@@ -120,7 +120,10 @@ mod tests {
         let facts =
             of("---\nTitle: 1.10\ntags: [Tax, eu]\nowner:\n  team: &t Legal\nagain: *t\n---\n");
         assert_eq!(facts.title.as_deref(), Some("1.10"));
-        assert_eq!(facts.fields.0, "title=1.10\ntags=tax\ntags=eu\nowner.team=legal\nagain=legal");
+        assert_eq!(
+            &*facts.fields.0,
+            "title=1.10\ntags=tax\ntags=eu\nowner.team=legal\nagain=legal"
+        );
     }
 
     #[test]

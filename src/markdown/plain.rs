@@ -109,16 +109,16 @@ impl Renderer<'_> {
                 Event::End(_) => depth -= 1,
                 _ => {}
             }
-            match event {
+            match &event {
                 Event::Start(Tag::Image { .. }) => images += 1,
                 Event::End(TagEnd::Image) => images -= 1,
                 _ if images > 0 => {}
                 Event::Start(Tag::HtmlBlock) => in_html_block = Some(String::new()),
-                Event::Html(line) => in_html_block.get_or_insert_default().push_str(&line),
+                Event::Html(line) => in_html_block.get_or_insert_default().push_str(line),
                 Event::End(TagEnd::HtmlBlock) => {
                     self.html_block(&in_html_block.take().unwrap_or_default(), at)
                 }
-                event => self.event(event, at),
+                _ => self.event(&event, at),
             }
         }
         self.close();
@@ -133,14 +133,14 @@ impl Renderer<'_> {
         start + block_start
     }
 
-    fn event(&mut self, event: Event, at: usize) {
+    fn event(&mut self, event: &Event, at: usize) {
         match event {
-            Event::Text(text) | Event::Code(text) => self.write(&text, at),
-            Event::InlineHtml(markup) => {
-                html::visible_text(&markup, |text, _| self.write(text, at))
-            }
+            Event::Text(text) | Event::Code(text) => self.write(text, at),
+            Event::InlineHtml(markup) => html::visible_text(markup, |text, _| self.write(text, at)),
             Event::SoftBreak | Event::HardBreak => self.gap = "\n",
-            Event::Start(Tag::Heading { level, .. }) => self.begin(BlockKind::Heading(level as u8)),
+            Event::Start(Tag::Heading { level, .. }) => {
+                self.begin(BlockKind::Heading(*level as u8))
+            }
             Event::Start(Tag::CodeBlock(_)) => self.begin(BlockKind::Code),
             Event::Start(Tag::TableCell) => self.gap = CELL_SEPARATOR,
             Event::Start(Tag::Paragraph | Tag::Item | Tag::TableHead | Tag::TableRow)

@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU64;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -18,11 +19,11 @@ pub struct Document {
     /// The doc_id in its URI.
     pub id: String,
     /// Below the docs folder.
-    pub path: String,
+    pub path: Arc<str>,
     /// Where in `path` the part below the tenant's folder starts.
     pub local_start: usize,
     /// Where it lay before, since its text last changed.
-    pub former_paths: Vec<String>,
+    pub former_paths: Box<[String]>,
     pub presence: Presence,
     /// The file's state when it was last read.
     pub stamp: Option<Stamp>,
@@ -33,7 +34,7 @@ pub struct Document {
     pub changed_at: Timestamp,
     pub facts: Facts,
     /// The `staff_only` pattern that hides it.
-    pub hidden_by: Option<String>,
+    pub hidden_by: Option<Box<str>>,
     /// The version since which it has been public without a break. `None` while it is staff-only.
     pub public_since: Option<u32>,
 }
@@ -56,20 +57,20 @@ pub enum Presence {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Facts {
     /// From the front matter or the first level-1 heading.
-    pub title: Option<String>,
-    pub kind: Option<String>,
+    pub title: Option<Box<str>>,
+    pub kind: Option<Box<str>>,
     /// A valid `doc_id` key.
-    pub declared_id: Option<String>,
+    pub declared_id: Option<Box<str>>,
     /// The front matter makes it staff-only.
     pub restricted: bool,
     pub fields: Fields,
     /// Faults in the file that do not keep it from being served.
-    pub warnings: Vec<String>,
+    pub warnings: Box<[String]>,
 }
 
 /// Front matter for filtering: a line `key=value` for each value, without letter case.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Fields(pub String);
+pub struct Fields(pub Box<str>);
 
 /// A digest of a file's size, times and inode: if it is the same, so is the content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +94,11 @@ impl Document {
     /// The path below the tenant's folder.
     pub fn local_path(&self) -> &str {
         self.path.get(self.local_start..).unwrap_or(&self.path)
+    }
+
+    /// Every path at which its last version has been.
+    pub fn places(&self) -> impl Iterator<Item = &str> {
+        self.former_paths.iter().map(String::as_str).chain([&*self.path])
     }
 
     pub fn title(&self) -> &str {

@@ -1,6 +1,8 @@
 //! Paths below a folder, as text with `/` between the names. The folder itself is `""`.
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
+use std::ops::Bound;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -62,12 +64,13 @@ pub fn caseless(text: &str) -> String {
 }
 
 /// The entries of a map whose path is `folder` or lies inside it.
-pub fn within<'a, V>(
-    map: &'a BTreeMap<String, V>,
+pub fn within<'a, K: Borrow<str> + Ord, V>(
+    map: &'a BTreeMap<K, V>,
     folder: &str,
-) -> impl Iterator<Item = (&'a String, &'a V)> + use<'a, V> {
+) -> impl Iterator<Item = (&'a K, &'a V)> + use<'a, K, V> {
     let prefix = join(folder, "");
     let own = map.get_key_value(folder).filter(|_| !folder.is_empty());
+    let from_prefix = map.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
     own.into_iter()
-        .chain(map.range(prefix.clone()..).take_while(move |(path, _)| path.starts_with(&prefix)))
+        .chain(from_prefix.take_while(move |(path, _)| (*path).borrow().starts_with(&prefix)))
 }

@@ -56,7 +56,9 @@ impl Scope {
             let mut slots = vec![HIDDEN; segment.reader.max_doc() as usize];
             let first = members.len();
             for (number, row) in segment.rows() {
-                if !row.is_current(catalog) || !catalog.get(row.key).is_some_and(|document| is_visible(document)) {
+                if !row.is_current(catalog)
+                    || !catalog.get(row.key).is_some_and(|document| is_visible(document))
+                {
                     continue;
                 }
                 slots[number as usize] = members.len() as Slot;
@@ -120,18 +122,18 @@ impl Scope {
 
     /// The documents that have any of the terms in a field, by slot, each with its highest count.
     pub(super) fn postings(&self, field: Field, terms: &[String]) -> Result<Vec<(Slot, u32)>> {
-        let mut postings = Vec::new();
-        let mut lists = 0;
+        let mut all = Vec::new();
         for term in terms {
-            let before = postings.len();
+            let mut postings = Vec::new();
             self.append_postings(&Term::from_field_text(field, term), &mut postings)?;
-            lists += usize::from(postings.len() > before);
+            if postings.len() > all.len() {
+                std::mem::swap(&mut all, &mut postings);
+            }
+            if !postings.is_empty() {
+                all = merge(&all, &postings);
+            }
         }
-        if lists > 1 {
-            postings.sort_by_key(|&(slot, count)| (slot, std::cmp::Reverse(count)));
-            postings.dedup_by_key(|(slot, _)| *slot);
-        }
-        Ok(postings)
+        Ok(all)
     }
 
     fn append_postings(&self, term: &Term, postings: &mut Vec<(Slot, u32)>) -> Result<()> {
@@ -209,24 +211,22 @@ impl Scope {
         Ok(found)
     }
 
-    /// The terms of a field that an automaton accepts, in order, each with the number of documents that have it.
+    /// The terms of a field that have a start and that an automaton accepts, in order, each with the number of documents that have it.
     pub(super) fn terms_matching<A: Automaton<State: Clone>>(
         &self,
         field: Field,
         automaton: &A,
+        start: &str,
     ) -> Result<Vec<(String, usize)>> {
-        self.terms(field, |dictionary| dictionary.search(automaton).into_stream().map(keys))
+        self.terms(field, |dictionary| {
+            dictionary.search(automaton).ge(start).lt(beyond(start)).into_stream().map(keys)
+        })
     }
 
     /// Likewise the longer terms that start with one.
     pub(super) fn terms_after(&self, field: Field, start: &str) -> Result<Vec<(String, usize)>> {
         self.terms(field, |dictionary| {
-            dictionary
-                .range()
-                .gt(start)
-                .lt([start.as_bytes(), &[0xff]].concat())
-                .into_stream()
-                .map(keys)
+            dictionary.range().gt(start).lt(beyond(start)).into_stream().map(keys)
         })
     }
 
@@ -255,7 +255,26 @@ impl Scope {
     }
 }
 
+/// Sorts after every text with this start.
+fn beyond(start: &str) -> Vec<u8> {
+    [start.as_bytes(), &[0xff]].concat()
+}
+
 fn keys<A: Automaton<State: Clone>>(mut stream: TermStreamer<A>) -> Vec<String> {
     std::iter::from_fn(|| stream.next().map(|(key, _)| String::from_utf8_lossy(key).into_owned()))
         .collect()
+}
+
+/// Copies the long list in stretches, since a word is nearly always much commoner in one of its forms.
+fn merge(mut long: &[(Slot, u32)], short: &[(Slot, u32)]) -> Vec<(Slot, u32)> {
+    let mut merged = Vec::with_capacity(long.len() + short.len());
+    for &(slot, count) in short {
+        let (before, rest) = long.split_at(long.partition_point(|&(other, _)| other < slot));
+        let same = rest.first().filter(|(other, _)| *other == slot);
+        merged.extend_from_slice(before);
+        merged.push((slot, same.map_or(count, |(_, other)| count.max(*other))));
+        long = &rest[usize::from(same.is_some())..];
+    }
+    merged.extend_from_slice(long);
+    merged
 }

@@ -19,7 +19,7 @@ use crate::model::Document;
 /// A segment is finished at this many occurrences of terms, which take about 60 MB to sort.
 const MAX_OCCURRENCES: usize = 6_500_000;
 /// Or at this many distinct terms, and then they are numbered afresh.
-const MAX_TERMS: usize = 300_000;
+const MAX_TERMS: usize = 400_000;
 
 /// Writes segments one after another, and reuses its memory.
 pub struct SegmentBuilder<'a> {
@@ -87,7 +87,7 @@ impl<'a> SegmentBuilder<'a> {
             tape.clear();
         }
         postings.close()?;
-        if self.analyzer.terms().len() >= MAX_TERMS / 2 {
+        if self.analyzer.terms().len() >= MAX_TERMS * 3 / 4 {
             self.analyzer = Analyzer::default();
         }
         self.finished.push(segment.with_max_doc(rows).meta().clone());

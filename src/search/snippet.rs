@@ -147,6 +147,10 @@ impl<'a> Reading<'a> {
             }
             (in_document, in_section) = (in_document + 1.0, in_section + 1.0);
             let sets = &self.terms_in[self.run(index).0];
+            // Without a word of the query, no run beats the one that opens its section.
+            if in_section > 1.0 && sets.iter().all(|set| set & !in_heading == 0) {
+                continue;
+            }
             let covered = sets.iter().fold(in_heading, |all, set| all | set);
             let score = self.value(covered)
                 + IN_OUTER_HEADING * self.value(in_outer & !covered)

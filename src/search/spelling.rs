@@ -8,6 +8,7 @@ use tantivy_fst::Automaton;
 
 use super::Scope;
 use super::schema::FIELDS;
+use crate::markdown::clip;
 
 /// Shorter words are two slips away from too many others.
 const LETTERS_FOR_TWO_SLIPS: usize = 9;
@@ -18,19 +19,20 @@ pub fn correct(scope: &Scope, word: &str) -> tantivy::Result<Option<String>> {
         LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
     static TWO_SLIPS: LazyLock<LevenshteinAutomatonBuilder> =
         LazyLock::new(|| LevenshteinAutomatonBuilder::new(2, true));
-    let may_have_two = word.chars().count() >= LETTERS_FOR_TWO_SLIPS;
-    for builder in [&ONE_SLIP].into_iter().chain(may_have_two.then_some(&TWO_SLIPS)) {
-        let near = scope.terms_matching(FIELDS.spellings, &Near(builder.build_dfa(word)))?;
-        // People seldom get the first letter wrong.
-        let starts_alike = |other: &str| other.chars().next() == word.chars().next();
-        let best = near
-            .into_iter()
-            .min_by_key(|(other, documents)| (Reverse(starts_alike(other)), Reverse(*documents)));
-        if let Some((best, _)) = best {
-            return Ok(Some(best));
-        }
+    // People seldom get the first letter wrong, and hardly ever that and another.
+    let first_letter = clip(word, 1);
+    let mut near = scope.terms_matching(FIELDS.spellings, &Near(ONE_SLIP.build_dfa(word)), "")?;
+    if near.is_empty() && word.chars().count() >= LETTERS_FOR_TWO_SLIPS {
+        near = scope.terms_matching(
+            FIELDS.spellings,
+            &Near(TWO_SLIPS.build_dfa(word)),
+            first_letter,
+        )?;
     }
-    Ok(None)
+    let best = near
+        .into_iter()
+        .min_by_key(|(other, documents)| (!other.starts_with(first_letter), Reverse(*documents)));
+    Ok(best.map(|(word, _)| word))
 }
 
 struct Near(DFA);

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use rusqlite::types::Type;
 use rusqlite::{Connection, Result, Row, params};
 
+use serde::de::DeserializeOwned;
+
 use super::Settings;
 use crate::model::{
     Document, DocumentKey, Facts, Fields, Presence, Stamp, Tenant, TenantKey, TextHash, Version,
@@ -157,7 +159,7 @@ fn json(list: &[String]) -> String {
     serde_json::to_string(list).unwrap_or_default()
 }
 
-fn list(row: &Row, column: usize) -> Result<Vec<String>> {
+fn list<List: DeserializeOwned + Default>(row: &Row, column: usize) -> Result<List> {
     let parsed = row.get_ref(column)?.as_str_or_null()?.map(serde_json::from_str).transpose();
     Ok(parsed
         .map_err(|error| {

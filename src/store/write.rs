@@ -12,7 +12,9 @@ pub struct Transaction<'a> {
 
 impl Store {
     pub fn begin(&self) -> Result<Transaction<'_>> {
-        self.with(|connection| connection.execute_batch("BEGIN IMMEDIATE"))?;
+        self.with(|connection| {
+            connection.execute_batch("BEGIN IMMEDIATE; PRAGMA cache_size = -24000")
+        })?;
         let mut transaction = Transaction { store: self, sequence: 0 };
         transaction.sequence = self.sequence()? + 1;
         Ok(transaction)
@@ -87,5 +89,7 @@ impl Drop for Transaction<'_> {
             // If even this fails, the next `begin` reports it.
             connection.execute_batch("ROLLBACK").ok();
         }
+        // Only a large transaction has use for a large cache.
+        connection.execute_batch("PRAGMA cache_size = -1000; PRAGMA shrink_memory").ok();
     }
 }
