@@ -3,6 +3,8 @@
 
 mod answers;
 mod changes;
+#[cfg(test)]
+mod crash_tests;
 mod filter;
 mod forget;
 mod history;

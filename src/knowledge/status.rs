@@ -156,7 +156,7 @@ impl Display for Status {
             Inert::line(&self.folder),
             Inert::line(&self.index)
         )?;
-        writeln!(f, "documents  {}; {} deleted", self.summary(), self.deleted)?;
+        writeln!(f, "served     {}; {} deleted", self.summary(), self.deleted)?;
         for TenantStatus { name, documents, staff_only } in &self.tenants {
             writeln!(f, "tenant     {name}: {documents}, {staff_only} staff-only")?;
         }

@@ -15,6 +15,14 @@ use tantivy::directory::{
     WatchHandle, WritePtr,
 };
 
+#[cfg(test)]
+use super::outage::check as may_write;
+
+#[cfg(not(test))]
+fn may_write(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 #[derive(Clone, Debug)]
 pub struct CacheDirectory {
     root: PathBuf,
@@ -32,15 +40,19 @@ impl Directory for CacheDirectory {
         let path = self.root.join(path);
         // A killed writer may have left a file of this name.
         fs::remove_file(&path).ok();
-        let file =
-            File::create_new(&path).map_err(|error| OpenWriteError::wrap_io_error(error, path))?;
-        Ok(BufWriter::with_capacity(64 << 10, Box::new(Unflushed(file))))
+        let file = may_write(&self.root).and_then(|()| File::create_new(&path));
+        let file = file.map_err(|error| OpenWriteError::wrap_io_error(error, path))?;
+        Ok(BufWriter::with_capacity(
+            64 << 10,
+            Box::new(Unflushed { file, root: self.root.clone() }),
+        ))
     }
 
     fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
         let path = self.root.join(path);
         let draft = path.with_extension("draft");
         fs::write(&draft, data)?;
+        may_write(&self.root)?;
         fs::rename(draft, path)
     }
 
@@ -73,11 +85,15 @@ impl Directory for CacheDirectory {
     }
 }
 
-struct Unflushed(File);
+struct Unflushed {
+    file: File,
+    root: PathBuf,
+}
 
 impl Write for Unflushed {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes)
+        may_write(&self.root)?;
+        self.file.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -11,6 +11,8 @@ mod find;
 mod index;
 mod invert;
 mod merge;
+#[cfg(test)]
+pub mod outage;
 mod page;
 mod passage;
 mod query;

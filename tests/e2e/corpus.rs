@@ -35,7 +35,7 @@ fn the_sample_questions_find_their_documents_and_answers() {
         let report = site.run("eval", &args).json();
         let questions = std::fs::read_to_string(&file).unwrap();
         assert_eq!(report["questions"], questions.lines().count());
-        for (figure, floor) in [("ndcg_at_10", 0.85), ("answer_at_3", 0.65)] {
+        for (figure, floor) in [("ndcg_at_10", 0.89), ("answer_at_3", 0.7)] {
             assert!(report[figure].as_f64().unwrap() >= floor, "{tenant}: {report:#}");
         }
     }

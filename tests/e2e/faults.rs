@@ -206,3 +206,29 @@ fn after_many_saves_the_search_index_is_within_twice_a_fresh_one() {
     site.reindex();
     assert!(grown <= 2 * size(&site), "{grown} bytes against {}", size(&site));
 }
+
+#[cfg(unix)]
+#[test]
+fn on_a_full_disk_withdrawn_text_is_not_served_and_nothing_is_lost() {
+    let site = waterworks();
+    // No file may grow beyond 512 blocks, and a write that would do so fails.
+    let serve = site.command("serve", &[]);
+    let mut cramped = site.isolated("sh");
+    cramped.args(["-c", "trap '' XFSZ; ulimit -f 512; exec \"$@\"", "sh"]);
+    cramped.arg(serve.get_program()).args(serve.get_args());
+    let mut reader = Client::over_pipes(cramped, Era::Modern).greeted();
+    assert_eq!(reader.found("electric"), ["pumps.md"]);
+
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: String = (0..2_000_000).map(|_| random.alphanumeric()).collect();
+    site.write("pumps.md", format!("Solar pumps.\n\n{noise}\n"));
+    let result = reader.search("electric pumps");
+    assert_eq!(items(&result["matches"]).len(), 0);
+    assert_mentions(&result["notice"], "cannot be updated");
+    reader.assert_refused(&uri("pumps"));
+    assert_eq!(reader.found("brass"), ["valves.md"]);
+
+    let mut roomy = site.reader();
+    assert_eq!(roomy.versions(&uri("pumps"), "version"), ["3", "2", "1"]);
+    wait_until("the first server to recover", || reader.found("solar") == ["pumps.md"]);
+}

@@ -198,7 +198,7 @@ fn deep_nesting_many_headings_and_alias_bombs_stop_nothing() {
         ("lists.md".into(), "- ".repeat(5_000) + "x"),
         ("tags.md".into(), "<div>".repeat(20_000)),
         ("templates.md".into(), "{{ {% ".repeat(20_000)),
-        ("headings.md".into(), "## Same\n".repeat(20_000)),
+        ("headings.md".into(), "## Same\n".repeat(100_000)),
         ("d/".repeat(100) + "deep.md", String::new()),
     ];
     let site = Site::new();

@@ -157,3 +157,41 @@ fn a_folder_that_goes_away_and_comes_back_keeps_its_ids_and_is_watched_again() {
     site.append("count.md", "Herons.\n");
     assert_eq!(reader.best("herons")["version"], 2);
 }
+
+#[test]
+fn a_save_whose_event_is_lost_to_overflow_is_seen_and_status_says_so() {
+    let site = Site::with(&[("count.md", "Two otters.\n")]);
+    let mut reader = site.reader();
+    assert_eq!(reader.found("otters"), ["count.md"]);
+    let signal =
+        |name, pid: u32| run(site.isolated("sh").args(["-c", &format!("kill -{name} {pid}")])).ok();
+    let queue = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap();
+
+    signal("STOP", reader.pid());
+    // Two files in turn, since the kernel joins equal events that follow each other.
+    for n in 0..queue.trim().parse::<usize>().unwrap() {
+        site.write(["a.txt", "b.txt"][n % 2], "");
+    }
+    site.write("count.md", "Three herons.\n");
+    signal("CONT", reader.pid());
+
+    assert_eq!(reader.found("herons"), ["count.md"]);
+    wait_until("status to tell", || mentions(&site.status()["freshness"], "overflow"));
+}
+
+#[test]
+fn ignored_folders_cost_no_watches() {
+    let watches = |site: Site| {
+        let mut reader = site.reader();
+        assert_eq!(reader.list("path"), ["maps/north.md"]);
+        let descriptors = files_below(format!("/proc/{}/fdinfo", reader.pid()).as_ref());
+        let details = descriptors.iter().map(|file| fs::read_to_string(file).unwrap_or_default());
+        details.map(|text| text.matches("inotify wd:").count()).sum::<usize>()
+    };
+    let served = [("maps/north.md", "North.\n"), (".gitignore", "build/\n")];
+    let ignored =
+        ["build/a/x.md", "node_modules/b/x.md", ".cache/c/x.md"].map(|path| (path, "X.\n"));
+    let without = watches(Site::with(&served));
+    assert!(without >= 2);
+    assert_eq!(watches(Site::with(&[&served[..], &ignored].concat())), without);
+}

@@ -64,6 +64,10 @@ impl Client {
         Self { child, input, lines, era, last_id: 0, hello: Value::Null, notifications: Vec::new() }
     }
 
+    pub fn pid(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn greeted(mut self) -> Self {
         match self.era {
             Era::Modern => self.hello = self.result("server/discover", json!({})),
