@@ -1,7 +1,7 @@
 //! The index directory: where it is, what is in it, and its locks.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
@@ -75,7 +75,12 @@ impl Home {
 
     fn lock(&self, name: &str) -> Result<Lock> {
         let path = self.0.join(name);
-        let file = open_private_file(&path).and_then(|file| file.lock().map(|()| file));
+        let file = open_private_file(&path).and_then(|file| {
+            if io::stderr().is_terminal() && file.try_lock().is_err() {
+                crate::log("waiting for another process that is updating this index");
+            }
+            file.lock().map(|()| file)
+        });
         Ok(Lock { _file: file.map_err(|error| Error::storage(&path, error))? })
     }
 }
@@ -103,4 +108,22 @@ pub(crate) fn open_private_file(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true).create(true).truncate(false).open(path)
+}
+
+/// Tells a file or folder from another that has taken its path.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct FileId(u64, u64);
+
+impl FileId {
+    #[cfg(unix)]
+    pub fn of(path: &Path) -> Option<Self> {
+        use std::os::unix::fs::MetadataExt;
+        path.metadata().ok().map(|metadata| Self(metadata.dev(), metadata.ino()))
+    }
+
+    /// Elsewhere, what is open cannot be replaced.
+    #[cfg(not(unix))]
+    pub fn of(path: &Path) -> Option<Self> {
+        path.exists().then_some(Self(0, 0))
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{
-    Language, Stems, Token, fold, glyph_term, is_spellable, normalise, parts, scan, whole,
+    Guess, Language, Stems, Token, fold, glyph_term, is_spellable, normalise, parts, scan, whole,
 };
 
 /// A term's number in an [`Analyzer`].
@@ -15,6 +15,9 @@ pub type TermId = u32;
 const NEXT: u32 = 1 << 31;
 /// An entry that has no term.
 const NONE: TermId = NEXT - 1;
+
+/// Bounds the memory for one document. Natural text of any allowed length stays far below it.
+const MAX_NEW_WORDS: u32 = 500_000;
 
 /// The terms of one field, for one document after another.
 #[derive(Default)]
@@ -80,11 +83,14 @@ impl Tape {
 /// Numbers terms, and remembers each word's: stemming every occurrence would double the time to index.
 #[derive(Default)]
 pub struct Analyzer {
-    language: Language,
+    guess: Guess,
     /// Counts documents.
     document: u32,
-    known: [KnownWords; Language::COUNT],
+    /// By language, and by whether it may be English.
+    known: [[KnownWords; 2]; Language::COUNT],
     vocabulary: Vocabulary,
+    /// How many more new words the document may bring.
+    words_left: u32,
     /// The folded words met since the document began.
     spellings: Vec<TermId>,
 }
@@ -117,9 +123,15 @@ struct Known {
 type Lesson = (Vec<String>, Option<String>);
 
 impl Analyzer {
-    pub fn begin_document(&mut self, language: Language) {
-        self.language = language;
+    pub fn begin_document(&mut self, guess: Guess) {
+        self.guess = guess;
         self.document += 1;
+        self.words_left = MAX_NEW_WORDS;
+    }
+
+    /// Whether the document has more distinct words than are indexed.
+    pub fn has_left_words_out(&self) -> bool {
+        self.words_left == 0
     }
 
     /// By their numbers.
@@ -138,9 +150,10 @@ impl Analyzer {
     }
 
     pub fn write(&mut self, text: &str, tape: &mut Tape) {
-        scan(&normalise(text), |token| match token {
+        let text = &*normalise(text);
+        scan(text, |token| match token {
             Token::Word(word) => {
-                let Known { term, list, .. } = self.recall(word, learn_word);
+                let Known { term, list, .. } = self.recall(word, text, learn_word);
                 tape.advance(term);
                 if list != NONE {
                     tape.entries.extend(
@@ -150,25 +163,35 @@ impl Analyzer {
                     );
                 }
             }
-            Token::Compound(text) => tape.add(self.recall(text, learn_compound).term),
+            Token::Compound(words) => tape.add(self.recall(words, text, learn_compound).term),
             Token::Glyph { glyph, pair } => {
-                tape.advance(self.recall(glyph, learn_glyphs).term);
-                pair.into_iter().for_each(|pair| tape.add(self.recall(pair, learn_glyphs).term));
+                tape.advance(self.recall(glyph, text, learn_glyphs).term);
+                pair.into_iter()
+                    .for_each(|pair| tape.add(self.recall(pair, text, learn_glyphs).term));
             }
         });
     }
 
     #[inline(always)]
-    fn recall(&mut self, word: &str, learn: impl Fn(&str, Language) -> Lesson) -> Known {
-        let words = &mut self.known[self.language.number()];
-        let mut learn = || self.vocabulary.enter(learn(word, self.language));
-        let known = match packed(word.as_bytes()) {
-            Some(key) => words.short.entry(key).or_insert_with(learn),
-            None => match words.long.get_mut(word) {
+    fn recall(&mut self, word: &str, text: &str, learn: impl Fn(&str, Guess) -> Lesson) -> Known {
+        let words =
+            &mut self.known[self.guess.language.number()][usize::from(self.guess.may_be_english)];
+        let key = packed(word, text);
+        let known =
+            match key.map_or_else(|| words.long.get_mut(word), |key| words.short.get_mut(&key)) {
                 Some(known) => known,
-                None => words.long.entry(word.into()).or_insert(learn()),
-            },
-        };
+                None if self.words_left == 0 => {
+                    return Known { term: NONE, list: NONE, spelling: NONE, last_document: 0 };
+                }
+                None => {
+                    self.words_left -= 1;
+                    let learnt = self.vocabulary.enter(learn(word, self.guess));
+                    key.map_or_else(
+                        || words.long.entry(word.into()).or_insert(learnt),
+                        |key| words.short.entry(key).or_insert(learnt),
+                    )
+                }
+            };
         if known.last_document != self.document && known.spelling != NONE {
             known.last_document = self.document;
             self.spellings.push(known.spelling);
@@ -177,23 +200,16 @@ impl Analyzer {
     }
 }
 
-/// A word of up to 15 bytes with its length. Overlapping loads cover every byte without a loop.
+/// A word of up to 16 bytes as a number. It is cut from the text that holds it, which takes no branch on its length.
 #[inline]
-fn packed(word: &[u8]) -> Option<u128> {
-    let length = word.len() as u64;
-    let join = |high: u64, low: u64| u128::from(high) << 64 | u128::from(low);
-    if let Some((first, last)) = word.first_chunk().zip(word.last_chunk()) {
-        return (length < 16)
-            .then(|| join(u64::from_le_bytes(*first), u64::from_le_bytes(*last) & !0xff | length));
-    }
-    if let Some((first, last)) = word.first_chunk().zip(word.last_chunk()) {
-        return Some(join(
-            u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last)),
-            length,
-        ));
-    }
-    let bytes = [*word.first()?, word[word.len() / 2], *word.last()?, 0];
-    Some(join(u32::from_le_bytes(bytes).into(), length))
+fn packed(word: &str, text: &str) -> Option<u128> {
+    let unused_bytes = 16usize.checked_sub(word.len())?;
+    let from_word = &text.as_bytes()[word.as_ptr().addr() - text.as_ptr().addr()..];
+    let bytes = from_word
+        .first_chunk()
+        .copied()
+        .unwrap_or_else(|| std::array::from_fn(|at| from_word.get(at).copied().unwrap_or(0)));
+    Some(u128::from_le_bytes(bytes) & u128::MAX >> (8 * unused_bytes))
 }
 
 impl Vocabulary {
@@ -223,22 +239,25 @@ impl Vocabulary {
     }
 }
 
-fn learn_word(word: &str, language: Language) -> Lesson {
+fn learn_word(word: &str, Guess { language, may_be_english }: Guess) -> Lesson {
+    let languages = || [language].into_iter().chain(may_be_english.then_some(Language::ENGLISH));
     let mut terms: Vec<_> = [word]
         .into_iter()
         .chain(parts(word))
-        .flat_map(|word| Stems::of(word, language).into_terms())
+        .flat_map(|word| {
+            languages().flat_map(move |language| Stems::of(word, language).into_terms())
+        })
         .collect();
     terms.sort_unstable();
     terms.dedup();
     (terms, Some(fold(word)).filter(|word| is_spellable(word) && !language.is_function_word(word)))
 }
 
-fn learn_compound(compound: &str, language: Language) -> Lesson {
-    (vec![Stems::of(&whole(compound), language).plain], None)
+fn learn_compound(compound: &str, guess: Guess) -> Lesson {
+    (vec![Stems::of(&whole(compound), guess.language).plain], None)
 }
 
-fn learn_glyphs(glyphs: &str, _: Language) -> Lesson {
+fn learn_glyphs(glyphs: &str, _: Guess) -> Lesson {
     (vec![glyph_term(glyphs)], None)
 }
 
@@ -252,11 +271,15 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn words_that_differ_in_one_byte_or_in_length_have_different_keys(word in "[ab]{1,15}", at in 0..15usize) {
-            let mut other = word.clone().into_bytes();
-            other[at % word.len()] = b'c';
-            prop_assert_ne!(packed(word.as_bytes()), packed(&other));
-            prop_assert_ne!(packed(word.as_bytes()), packed(format!("{word}a").as_bytes()));
+        fn remembered_words_get_the_terms_of_fresh_ones(words in prop::collection::vec("[ab]{1,2}|a{14,17}[bé]", 1..12)) {
+            let (mut analyzer, mut tape) = (Analyzer::default(), Tape::default());
+            analyzer.begin_document(Guess::default());
+            analyzer.write(&words.join(" "), &mut tape);
+            tape.end_document();
+            let mut played = Vec::new();
+            tape.play(|term, _, position| played.push((position, analyzer.terms()[term as usize].to_string())));
+            let fresh = (0..).zip(&words).flat_map(|(position, word)| learn_word(word, Guess::default()).0.into_iter().map(move |term| (position, term)));
+            prop_assert_eq!(played, fresh.collect::<Vec<_>>());
         }
     }
 }

@@ -104,6 +104,14 @@ fn is_sign_of_english(word: &str) -> bool {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Language(u8);
 
+/// A document's language, as far as it can be told.
+#[derive(Clone, Copy, Default)]
+pub struct Guess {
+    pub language: Language,
+    /// The evidence is thin, so its words get their English stems too.
+    pub may_be_english: bool,
+}
+
 impl Language {
     pub const ENGLISH: Self = Self(0);
     pub const COUNT: usize = LANGUAGES.len();
@@ -121,7 +129,7 @@ impl Language {
     }
 
     /// A wrong guess costs only inflections, since queries are stemmed in every document's language.
-    pub fn of(sample: &str) -> Self {
+    pub fn guess(sample: &str) -> Guess {
         static DETECTOR: LazyLock<Detector> =
             LazyLock::new(|| Detector::with_allowlist(LANGUAGES.map(|(lang, ..)| lang).to_vec()));
         let words = || sample.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1);
@@ -129,21 +137,25 @@ impl Language {
         let (signs, all) = sample.split_ascii_whitespace().fold((0, 0), |(signs, all), word| {
             (signs + usize::from(is_sign_of_english(word)), all + 1)
         });
+        let english = Guess { language: Self::ENGLISH, may_be_english: false };
         if signs * 14 >= all {
-            return Self::ENGLISH;
+            return english;
         }
         let guess = DETECTOR.detect(sample).and_then(|info| {
-            let guess = Self(LANGUAGES.iter().position(|(lang, ..)| *lang == info.lang())? as u8);
+            let language =
+                Self(LANGUAGES.iter().position(|(lang, ..)| *lang == info.lang())? as u8);
             let hits = |language: Self| {
                 words().filter(|word| language.is_function_word(&fold(word))).count()
             };
+            let (own, in_english) = (hits(language), hits(Self::ENGLISH));
             let is_accented = sample.contains(|c: char| !c.is_ascii() && c.is_alphabetic());
             // Lists of names and identifiers look like any language to the detector.
-            let is_worded = hits(guess) > hits(Self::ENGLISH)
-                && (info.is_reliable() || hits(guess) * 12 >= all);
-            (is_worded || is_accented && (info.is_reliable() || signs == 0)).then_some(guess)
+            let is_worded = own > in_english && (info.is_reliable() || own * 12 >= all);
+            let is_sure = is_worded && info.is_reliable() || language == Self::ENGLISH;
+            (is_worded || is_accented && (info.is_reliable() || signs == 0))
+                .then_some(Guess { language, may_be_english: !is_sure })
         });
-        guess.unwrap_or(Self::ENGLISH)
+        guess.unwrap_or(english)
     }
 
     /// The language that stems a folded word in a document of this language, if any does.

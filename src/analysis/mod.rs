@@ -7,7 +7,7 @@ mod terms;
 mod words;
 
 pub use analyzer::{Analyzer, Tape, TermId};
-pub use language::Language;
+pub use language::{Guess, Language};
 pub use terms::{Stems, fold, glyph_term, is_spellable, parts, whole};
 pub use words::{Token, normalise, scan};
 

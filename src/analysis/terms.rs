@@ -97,8 +97,9 @@ pub fn parts(word: &str) -> Vec<&str> {
     let is =
         |index: usize, test: fn(char) -> bool| letters.get(index).is_some_and(|&(_, c)| test(c));
     let digits = letters.iter().take_while(|(_, c)| c.is_ascii_digit()).count();
-    // A mix of letters and digits beyond this is a key or a hash.
-    let is_noise = letters[digits..].iter().filter(|(_, c)| c.is_ascii_digit()).count() > 3;
+    // A word with more numbers in it is a key or a hash.
+    let is_noise =
+        bare.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty()).count() > 2;
     let is_start = |&index: &usize| {
         let ends_capitals = is(index + 1, char::is_lowercase) && is(index + 2, char::is_lowercase);
         let is_unit =
@@ -133,6 +134,7 @@ mod tests {
     fn identifiers_split_and_join() {
         assert_eq!(parts("maxRetryCount"), ["max", "Retry", "Count"]);
         assert_eq!(parts("HTTPServer"), ["HTTP", "Server"]);
+        assert_eq!(parts("getISO8601Timestamp"), ["get", "ISO8601", "Timestamp"]);
         assert_eq!(parts("100GB"), ["100", "GB"]);
         assert_eq!(parts("C++"), ["C"]);
         assert_eq!([parts("APIs"), parts("Word"), parts("ec2")].concat(), [""; 0]);

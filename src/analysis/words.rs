@@ -105,9 +105,17 @@ fn starts_word(c: char) -> bool {
     c.is_alphanumeric() && !is_glyph(c)
 }
 
+/// How many of the bytes are letters and digits before any other. Without a branch, since no branch could guess.
+fn ascii_word_length(bytes: &[u8; 16]) -> usize {
+    let others = bytes.map(|byte| {
+        u8::from(((byte | 0x20).wrapping_sub(b'a') >= 26) & (byte.wrapping_sub(b'0') >= 10))
+    });
+    u128::from_le_bytes(others).trailing_zeros() as usize / 8
+}
+
 fn word_end(text: &str, start: usize) -> usize {
     let bytes = text.as_bytes();
-    let mut end = start;
+    let mut end = start + bytes[start..].first_chunk().map_or(0, ascii_word_length);
     while let Some(&byte) = bytes.get(end) {
         if byte.is_ascii_alphanumeric() {
             end += 1;

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::analysis::folded_words;
 use crate::knowledge::{Filters, Inert, Match, SearchRequest, Shelf};
-use crate::markdown::{Plain, decode};
+use crate::markdown::{Plain, decode, is_longer};
 use crate::model::path;
-use crate::{Error, Result};
 
 const RANKS: usize = 10;
 /// A question is missed if no right document is among this many.
@@ -92,6 +92,13 @@ pub fn load(file: &Path) -> Result<Vec<Question>, String> {
                 "{name}, line {number}: `relevant` names no document with a grade above 0. {SHAPE}"
             ));
         }
+        if question.query.trim().is_empty()
+            || is_longer(&question.query, SearchRequest::MAX_QUERY_CHARACTERS)
+        {
+            return Err(format!(
+                "{name}, line {number}: `query` must have from 1 to 2,000 characters"
+            ));
+        }
         if question.id.is_empty() {
             question.id = format!("line {number}");
         }
@@ -118,10 +125,7 @@ pub fn evaluate(shelf: &mut Shelf, questions: &[Question]) -> Result<Evaluation>
             limit: Some(RANKS),
             ..SearchRequest::default()
         };
-        let matches = shelf
-            .search(&request)
-            .map_err(|error| Error::invalid(format!("question {}: {error}", question.id)))?
-            .matches;
+        let matches = shelf.search(&request)?.matches;
         let is_right = |found: &&Match| question.relevant.contains_key(&found.path);
         let top = &matches[..matches.len().min(TOP)];
         gains.push(ndcg(&matches, &question.relevant));

@@ -86,8 +86,13 @@ fn index(location: &Location, from_git: bool) -> Result<(), Failure> {
     let mut library = Library::open(location)?;
     library.verify()?;
     if from_git {
-        let commits = with_progress(|progress| library.import_git_history(progress))?;
-        print(&format!("Imported {commits} commits. Their earlier versions are staff-only.\n"))?;
+        let dates = with_progress(|progress| library.import_git_history(progress))?;
+        let since = dates.first().map_or_else(String::new, |first| format!(", back to {first}"));
+        print(&format!(
+            "Imported commits: {}{since}. Earlier versions are staff-only.\n\
+             History starts where the clone does, or where the folder got its present path.\n",
+            dates.len()
+        ))?;
     }
     with_progress(|progress| library.update(progress))?;
     let status = library.status();

@@ -50,8 +50,10 @@ impl Ignores {
         if !file.is_file() {
             return Ok(self);
         }
+        let name_file =
+            |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", file.display()));
         let mut builder = GitignoreBuilder::new(folder);
-        for line in decode(&fs::read(file)?).text.lines() {
+        for line in decode(&fs::read(&file).map_err(name_file)?).text.lines() {
             // As in git, a line that is no pattern names nothing.
             builder.add_line(None, line).ok();
         }

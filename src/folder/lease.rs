@@ -1,6 +1,7 @@
 //! Asking the kernel whether anyone has a file open for writing.
 
 use std::fs::File;
+use std::path::Path;
 
 /// `None` where that cannot be told: on other systems, and for files of other owners.
 #[cfg(target_os = "linux")]
@@ -25,4 +26,9 @@ pub fn is_open_for_writing(file: &File) -> Option<bool> {
 #[cfg(not(target_os = "linux"))]
 pub fn is_open_for_writing(_: &File) -> Option<bool> {
     None
+}
+
+/// Whether a file is known to be open for writing.
+pub fn is_being_saved(place: &Path) -> bool {
+    place.is_file() && File::open(place).is_ok_and(|file| is_open_for_writing(&file) == Some(true))
 }

@@ -9,8 +9,10 @@ mod read;
 mod scan;
 mod watch;
 
-pub use lease::is_open_for_writing;
+pub use lease::is_being_saved;
 pub use marker::server_states;
-pub use read::{FileText, Hint, MAX_FILE_BYTES, Unread, digest_at, read, text_of};
+pub use read::{
+    FileText, Hint, MAX_FILE_BYTES, Unread, digest_at, digest_behind, is_missing, read, text_of,
+};
 pub use scan::{Bounds, Listed, Scanner};
 pub use watch::{Coverage, Signal, Touch, Watcher};

@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{is_open_for_writing, names};
+use super::lease::is_open_for_writing;
+use super::names;
 use crate::markdown::{Decoded, decode};
 use crate::model::Stamp;
 
@@ -13,13 +14,15 @@ pub const MAX_FILE_BYTES: u64 = 16 << 20;
 /// A file that is still open this long after its last write is taken as saved.
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
-/// What the watcher has seen of a file since it was last read.
+/// What is known of a file since it was last read.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Hint {
     /// It was written to and not closed since.
     pub is_open: bool,
     /// A save of it was completed.
     pub was_saved: bool,
+    /// No pause, however long, ends its save.
+    pub needs_close: bool,
 }
 
 pub struct FileText {
@@ -70,8 +73,9 @@ fn read_once(place: &Path, hint: Hint) -> Result<FileText, Unread> {
     let is_recent = modified.is_some_and(|modified| {
         started.duration_since(modified).unwrap_or_else(|ahead| ahead.duration()) < LONGEST_PAUSE
     });
+    let may_be_unfinished = is_recent || hint.needs_close || bytes.is_empty();
     // In this order: with no writer now and no change since before the read, the bytes are a whole save.
-    if is_recent && is_open_for_writing(&file).unwrap_or(hint.is_open)
+    if may_be_unfinished && is_open_for_writing(&file).unwrap_or(hint.is_open)
         || digest(&file.metadata()?) != digest(&before)
     {
         return Err(Unread::Busy);
@@ -118,6 +122,16 @@ impl From<io::Error> for Unread {
 /// The digest that a [`Stamp`] of this file would have now.
 pub fn digest_at(root: &Path, path: &str) -> Option<u64> {
     fs::symlink_metadata(names::locate(root, path)).ok().map(|metadata| digest(&metadata))
+}
+
+/// The same for whatever a link leads to.
+pub fn digest_behind(place: &Path) -> Option<u64> {
+    place.metadata().ok().map(|metadata| digest(&metadata))
+}
+
+pub fn is_missing(root: &Path, path: &str) -> bool {
+    fs::symlink_metadata(names::locate(root, path))
+        .is_err_and(|error| matches!(error.into(), Unread::Missing))
 }
 
 pub(super) fn digest(metadata: &Metadata) -> u64 {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::ignores::{IGNORE_FILES, Ignores};
-use super::{Watcher, names, read};
+use super::{Watcher, is_being_saved, names, read};
 use crate::model::{Problem, path};
 use crate::rules::{FILE_NAME, Rules};
 use crate::{Error, Result};
@@ -37,6 +37,8 @@ pub struct Survey {
     /// Paths whose content is unknown.
     pub unreadable: Vec<String>,
     pub fences: Vec<String>,
+    /// Folders with an ignore file that is being saved.
+    pub unsettled: Vec<String>,
     pub problems: Vec<Problem>,
     /// Folders that are still to be listed, with what is ignored around them.
     queue: Vec<(String, Ignores)>,
@@ -192,7 +194,10 @@ impl Scanner {
             return Ok((found, None));
         }
         if IGNORE_FILES.iter().any(|name| has(name)) {
+            let is_unsettled = || IGNORE_FILES.iter().any(|name| is_being_saved(&place.join(name)));
+            let was_unsettled = is_unsettled();
             ignores = ignores.with_files_in(&place)?;
+            found.unsettled.extend((was_unsettled || is_unsettled()).then(|| folder.to_owned()));
         }
         let examine = |mut found: Survey, (name, entry): &(String, fs::DirEntry)| {
             match entry.file_type() {
@@ -291,6 +296,7 @@ impl Survey {
         self.files.extend(other.files);
         self.unreadable.extend(other.unreadable);
         self.fences.extend(other.fences);
+        self.unsettled.extend(other.unsettled);
         self.problems.extend(other.problems);
         self.queue.extend(other.queue);
     }

@@ -34,6 +34,8 @@ pub enum Touch {
     Saved,
     /// A file went, perhaps as the first step of a save.
     Removed,
+    /// Likewise an ignore file.
+    Unguarded,
     Other,
     /// Events were lost.
     Overflow,
@@ -62,8 +64,8 @@ pub struct Watcher {
 
 struct Barrier {
     marker: Option<Marker>,
-    /// Markers whose events have arrived.
-    passed: Receiver<PathBuf>,
+    /// Markers whose events have arrived, and `None` for each overflow.
+    passed: Receiver<Option<PathBuf>>,
 }
 
 impl Watcher {
@@ -77,11 +79,15 @@ impl Watcher {
                     if !place.starts_with(&servers) {
                         signal(&docs, &place, event.kind).into_iter().for_each(&hear);
                     } else if matches!(event.kind, EventKind::Access(_)) {
-                        pass.send(place).ok();
+                        pass.send(Some(place)).ok();
                     }
                 }
             }
-            _ => hear(Signal { path: String::new(), touch: Touch::Overflow }),
+            _ => {
+                hear(Signal { path: String::new(), touch: Touch::Overflow });
+                // The marker's event may be among the lost.
+                pass.send(None).ok();
+            }
         };
         let config = Config::default()
             .with_follow_symlinks(false)
@@ -163,7 +169,8 @@ impl Watcher {
         }
         let mut barrier = self.barrier.lock();
         let Barrier { marker: Some(marker), passed } = &*barrier else { return false };
-        let mut arrivals = std::iter::from_fn(|| passed.recv_timeout(BARRIER_TIMEOUT).ok());
+        let mut arrivals =
+            std::iter::from_fn(|| passed.recv_timeout(BARRIER_TIMEOUT).ok().flatten());
         let has_passed = marker.touch().is_ok() && arrivals.any(|place| place == marker.path());
         if !has_passed {
             // Its event may still come, and must not be taken for a later one.
@@ -243,7 +250,11 @@ fn signal(root: &Path, place: &Path, kind: EventKind) -> Option<Signal> {
         let is_half = touch == Touch::Written && !place.is_symlink();
         return (!is_half).then_some(Signal {
             path: folder,
-            touch: if touch == Touch::Removed { touch } else { Touch::Other },
+            touch: if touch == Touch::Removed && name != FILE_NAME {
+                Touch::Unguarded
+            } else {
+                Touch::Other
+            },
         });
     }
     let path = path.filter(|path| !path.split('/').any(scan::is_left_out))?;

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::content::Content;
-use super::{Ledger, audience, identity, naming};
+use super::{Ledger, audience, identity, naming, tenants};
 use crate::Result;
 use crate::model::{Document, DocumentKey, Presence, Stamp, Tenant, TenantKey, date};
 use crate::rules::Rules;
@@ -61,15 +61,9 @@ impl<'a> Batch<'a> {
             last_change,
         };
         if rules.source != ledger.rules.source {
-            for document in catalog.documents() {
-                let mut document = Document::clone(document);
-                if let Some(tenant) = Tenant::of(&settings.tenants, &document.path)
-                    .filter(|tenant| tenant.key == document.tenant)
-                {
-                    document.local_start = tenant.local_start();
-                }
-                batch.changed.insert(document.key, document);
-            }
+            catalog.documents().for_each(|document| {
+                batch.edit(document.key, |document| tenants::follow(document, &settings.tenants))
+            });
         }
         Ok(batch)
     }
@@ -84,10 +78,32 @@ impl<'a> Batch<'a> {
         (document.has_file() && *document.path == *path).then_some(document.key)
     }
 
-    pub fn set_presence(&mut self, key: DocumentKey, presence: Presence) {
-        if let Some(document) = self.get(key) {
-            self.changed.insert(key, Document { presence, stamp: None, ..document.clone() });
+    /// Every document as it will be.
+    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+        let unchanged = self
+            .ledger
+            .catalog
+            .documents()
+            .filter(|document| !self.changed.contains_key(&document.key));
+        unchanged.map(AsRef::as_ref).chain(self.changed.values())
+    }
+
+    pub fn documents_of(&self, tenant: TenantKey) -> impl Iterator<Item = &Document> {
+        self.documents().filter(move |document| document.tenant == tenant)
+    }
+
+    pub fn edit(&mut self, key: DocumentKey, change: impl FnOnce(&mut Document)) {
+        match (self.changed.get_mut(&key), self.ledger.catalog.get(key)) {
+            (Some(changed), _) => change(changed),
+            (None, Some(stored)) => {
+                change(self.changed.entry(key).or_insert(Document::clone(stored)))
+            }
+            (None, None) => {}
         }
+    }
+
+    pub fn set_presence(&mut self, key: DocumentKey, presence: Presence) {
+        self.edit(key, |document| (document.presence, document.stamp) = (presence, None));
     }
 
     /// Records what a path holds now: the next state of the document `continues`, or a new one.

@@ -19,8 +19,8 @@ const MOVE_WINDOW: SignedDuration = SignedDuration::from_secs(60);
 pub struct Newcomer {
     pub path: String,
     tenant: TenantKey,
-    hash: TextHash,
-    title: Option<Box<str>>,
+    pub hash: TextHash,
+    pub title: Option<Box<str>>,
     declared_id: Option<Box<str>>,
     is_blank: bool,
 }
@@ -51,6 +51,15 @@ impl Newcomer {
         }
     }
 
+    /// Whether there is more than shared wording to say that it is this document.
+    pub fn is_twin_or_namesake(&self, document: &Document) -> bool {
+        let name = namesakes::telling_name(&self.path);
+        let has_name = name.is_some() && name == namesakes::telling_name(&document.path);
+        self.hash == document.hash
+            || has_name
+            || self.title.is_some() && self.has_title_of(document)
+    }
+
     fn could_be(&self, document: &Document) -> bool {
         let has_other_id = self
             .declared_id
@@ -61,7 +70,9 @@ impl Newcomer {
     }
 
     fn has_title_of(&self, document: &Document) -> bool {
+        // Without titles there is only the file name to go by.
         !self.is_blank
+            && (self.title.is_some() || namesakes::telling_name(&self.path).is_some())
             && self.title.as_deref().map(path::caseless)
                 == document.facts.title.as_deref().map(path::caseless)
     }

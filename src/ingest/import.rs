@@ -6,20 +6,20 @@ use jiff::Timestamp;
 use super::batch::{Batch, Ending};
 use super::content::Content;
 use super::identity::{self, Claim, Newcomer, Texts};
-use super::{Cause, Ledger, Plan, Work};
+use super::{Cause, Ledger, Plan, Work, holds};
 use crate::folder::git::{self, Blobs, Commit};
 use crate::folder::{self, Bounds, Scanner};
 use crate::model::{Document, DocumentKey, Presence, Tenant, TenantKey, date, slug};
 use crate::store::{News, Store};
 use crate::{Error, Result};
 
-/// Imports all or nothing, and returns the number of commits. The caller holds the writer's lock.
+/// Imports all or nothing, and returns the date of each commit. The caller holds the writer's lock.
 pub fn import(
     store: &Store,
     ledger: &mut Ledger,
     scanner: &mut Scanner,
     progress: &dyn Fn(usize, usize),
-) -> Result<usize> {
+) -> Result<Vec<Timestamp>> {
     if ledger.catalog.documents().next().is_some() {
         return Err(Error::Git("this index already has versions of its own. Give --index a new directory, or leave out --from-git".to_owned()));
     }
@@ -42,7 +42,7 @@ pub fn import(
     }
     let news = replay.finish()?;
     ledger.absorb(news)?;
-    Ok(commits.len())
+    Ok(commits.iter().map(|commit| commit.date).collect())
 }
 
 struct Replay<'a> {
@@ -73,10 +73,28 @@ impl Replay<'_> {
             else {
                 continue;
             };
+            let Some(tenant) =
+                Tenant::of(&self.batch.settings.tenants, path).map(|tenant| tenant.key)
+            else {
+                continue;
+            };
+            let newcomer = Newcomer::new(path, tenant, &content);
+            // To git, any two files that share half their lines are a rename.
+            let moved = moved.filter(|&key| {
+                self.batch.get(key).is_some_and(|old| newcomer.is_twin_or_namesake(old))
+            });
             let continues = moved
                 .or_else(|| self.at.get(path).copied())
-                .or_else(|| self.returning(path, &content));
+                .or_else(|| self.returning(newcomer, &content));
             let Some(key) = self.batch.put(path, continues, content)? else { continue };
+            // Should the pattern name nothing in the end, it goes on holding what it once hid.
+            let patterns =
+                holds::staff_only(self.batch.rules, &self.batch.settings.tenants, tenant);
+            self.batch.edit(key, |document| {
+                let pattern =
+                    patterns.and_then(|patterns| patterns.find(document.local_path(), false));
+                document.hidden_by = pattern.map(Box::from).or(document.hidden_by.take());
+            });
             if self.at.insert(path.clone(), key).is_none() {
                 let document = &self.batch.changed[&key];
                 self.earlier_ids.extend(
@@ -105,13 +123,12 @@ impl Replay<'_> {
     }
 
     /// The deleted document that comes back with this file, if it is one.
-    fn returning(&self, path: &str, content: &Content) -> Option<DocumentKey> {
+    fn returning(&self, newcomer: Newcomer, content: &Content) -> Option<DocumentKey> {
+        let path = &newcomer.path.clone();
         let old = self
             .batch
             .get(*self.last_at.get(path)?)
-            .filter(|old| old.is_gone() && *old.path == *path)?;
-        let newcomer =
-            Newcomer::new(path, Tenant::of(&self.batch.settings.tenants, path)?.key, content);
+            .filter(|old| old.is_gone() && *old.path == **path)?;
         let claims = identity::claims(
             &[newcomer],
             vec![old],

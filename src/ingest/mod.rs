@@ -3,13 +3,16 @@
 mod audience;
 mod batch;
 mod content;
+mod holds;
 mod identity;
 mod import;
 mod ledger;
 mod likeness;
+mod matching;
 mod namesakes;
 mod naming;
 mod plan;
+mod reader;
 mod round;
 mod tenants;
 

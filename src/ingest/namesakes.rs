@@ -85,16 +85,22 @@ enum Label {
     FileName(String),
 }
 
+/// A title or name for comparing, unless any folder might have it.
+fn telling(name: &str) -> Option<String> {
+    Some(path::caseless(name))
+        .filter(|name| !matches!(name.trim_start_matches('_'), "index" | "readme"))
+}
+
+pub fn telling_name(path: &str) -> Option<String> {
+    telling(path::without_extension(path::file_name(path)))
+}
+
 fn labels(
     tenant: TenantKey,
     path: &str,
     title: Option<&str>,
 ) -> impl Iterator<Item = (TenantKey, Label)> + use<> {
-    let telling = |name: &str| {
-        Some(path::caseless(name))
-            .filter(|name| !matches!(name.trim_start_matches('_'), "index" | "readme"))
-    };
-    let name = telling(path::without_extension(path::file_name(path))).map(Label::FileName);
+    let name = telling_name(path).map(Label::FileName);
     title
         .and_then(telling)
         .map(Label::Title)

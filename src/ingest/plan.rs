@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::{Ledger, tenants};
-use crate::folder::{Bounds, Hint, Listed, Scanner, is_open_for_writing};
+use crate::folder::{Bounds, Hint, Listed, Scanner, is_being_saved};
 use crate::model::{Document, DocumentKey, Presence, Problem, Tenant, path};
 use crate::rules::{self, Rules};
 use crate::store::Settings;
@@ -65,6 +65,10 @@ impl Work {
         }
     }
 
+    pub(super) fn hint(&self, path: &str) -> Hint {
+        self.paths.get(path).copied().unwrap_or_default()
+    }
+
     pub fn is_everything(&self) -> bool {
         self.paths.contains_key("")
     }
@@ -117,6 +121,11 @@ impl Plan {
                 document.stamp.is_some_and(|stamp| stamp.digest == file.digest && !stamp.racy);
             !is_unchanged
         });
+        // Half an ignore file lets in what the whole keeps out, so nothing is added under one that is being saved.
+        let is_unsettled = |file: &Listed| {
+            survey.unsettled.iter().any(|folder| path::below(&file.path, folder).is_some())
+        };
+        suspects.retain(|file| !is_unsettled(file) || ledger.at(&file.path).is_some());
         suspects.sort_unstable_by(|a, b| a.path.cmp(&b.path));
 
         let known = survey.roots.iter().flat_map(|root| path::within(&ledger.by_path, root));
@@ -144,7 +153,7 @@ impl Plan {
             behind: HashSet::default(),
             roots: survey.roots,
             problems,
-            busy: BTreeMap::new(),
+            busy: survey.unsettled.into_iter().map(|folder| (folder, Hint::default())).collect(),
         })
     }
 
@@ -186,13 +195,10 @@ fn rules_to_apply(
     let root = scanner.root();
     rules::refuse_enclosed(root)?;
     let has_rules_to_keep = !ledger.catalog.tenants.is_empty();
-    let file = root.join(rules::FILE_NAME);
-    let is_being_saved = || {
-        file.is_file()
-            && std::fs::File::open(&file).is_ok_and(|file| is_open_for_writing(&file) == Some(true))
-    };
     match rules::load(root, &ledger.rules) {
-        Ok(Some(_)) if has_rules_to_keep && is_being_saved() => Ok(ledger.rules.clone()),
+        Ok(Some(_)) if has_rules_to_keep && is_being_saved(&root.join(rules::FILE_NAME)) => {
+            Ok(ledger.rules.clone())
+        }
         Ok(rules) => Ok(rules.map_or_else(|| ledger.rules.clone(), Arc::new)),
         Err(Error::Rules { message, .. }) if has_rules_to_keep => {
             problems.push(Problem::new(

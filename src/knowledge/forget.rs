@@ -20,7 +20,11 @@ impl Library {
         ledger.refresh(store)?;
         let catalog = ledger.catalog.clone();
         let refusal = || Error::NotFound(text.to_owned());
-        let uri = Uri::parse(text).ok_or_else(refusal)?;
+        let uri = Uri::parse(text).ok_or_else(|| {
+            Error::invalid(format!(
+                "{text:?} is not a policy:// URI. `pressmark history` gives that of each version"
+            ))
+        })?;
         if uri.section.is_some() {
             return Err(Error::invalid(
                 "a section cannot be erased alone. Give the URI of its version",

@@ -8,7 +8,7 @@ use similar::TextDiff;
 
 use super::shelf::Opened;
 use super::{History, Shelf, VersionEntry};
-use crate::markdown::clip;
+use crate::markdown::{clip, is_longer};
 use crate::model::{Pin, Presence, Version};
 use crate::{Error, Result};
 
@@ -66,9 +66,7 @@ impl Shelf<'_> {
             .zip(versions.get(to))
             .map(|(from, to)| opened.diff(from, to)?.ok_or_else(refusal))
             .transpose()?;
-        if let Some(diff) =
-            diff.as_mut().filter(|diff| clip(diff, max_diff_chars).len() < diff.len())
-        {
+        if let Some(diff) = diff.as_mut().filter(|diff| is_longer(diff, max_diff_chars)) {
             diff.truncate(clip(diff, max_diff_chars).len());
             notices.push(format!("The diff is cut after {max_diff_chars} characters. Read the two versions for the rest."));
         }

@@ -48,7 +48,7 @@ struct Pending {
     work: Work,
     first: Instant,
     last: Instant,
-    last_removal: Option<Instant>,
+    not_before: Instant,
 }
 
 /// Why the keeper woke.
@@ -66,7 +66,7 @@ impl Inbox {
             work: Work::everything(Cause::Start),
             first: now - LONGEST_BURST,
             last: now,
-            last_removal: None,
+            not_before: now,
         });
         let state = State {
             pending,
@@ -92,10 +92,12 @@ impl Inbox {
             let hint = pending.work.paths.entry(path).or_default();
             match touch {
                 Touch::Written => hint.is_open = true,
-                Touch::Saved => *hint = Hint { is_open: false, was_saved: true },
+                Touch::Saved => *hint = Hint { was_saved: true, ..Hint::default() },
                 Touch::Removed => {
-                    (hint.is_open, pending.last_removal) = (false, Some(pending.last))
+                    hint.is_open = false;
+                    pending.not_before = pending.not_before.max(pending.last + REMOVAL_GRACE);
                 }
+                Touch::Unguarded => pending.not_before = pending.last + LONGEST_BURST,
                 Touch::Other | Touch::Overflow => {}
             }
         });
@@ -120,7 +122,7 @@ impl Inbox {
             work: Work { paths: BTreeMap::new(), cause },
             first: now,
             last: now,
-            last_removal: None,
+            not_before: now,
         });
         if cause == Cause::Events && pending.work.cause != Cause::Start {
             pending.work.cause = cause;
@@ -204,9 +206,7 @@ impl Inbox {
 impl Pending {
     fn due(&self, is_awaited: bool) -> Instant {
         let settled = if is_awaited { self.first } else { self.last + QUIET };
-        let graced =
-            self.last_removal.map_or(settled, |removal| settled.max(removal + REMOVAL_GRACE));
-        graced.min(self.first + LONGEST_BURST)
+        settled.max(self.not_before).min(self.first + LONGEST_BURST)
     }
 }
 

@@ -69,6 +69,7 @@ impl Keeper {
         while !(plan.is_done() && self.search.is_current(&self.ledger.catalog)) {
             interim(self.view_with(Some(UNFINISHED)));
             let _writing = self.home.lock_for_writing()?;
+            self.store.refuse_if_replaced()?;
             if self.store.sequence()? != self.ledger.catalog.sequence {
                 self.unchecked = Unchecked::All;
                 self.ledger.refresh(&self.store)?;
@@ -77,9 +78,7 @@ impl Keeper {
             }
             if !plan.is_done() {
                 let (total, done) = (plan.files_left(), std::cell::Cell::new(0));
-                let advance = |files| {
-                    progress(Stage::Reading, done.replace(done.get() + files) + files, total)
-                };
+                let advance = || progress(Stage::Reading, done.replace(done.get() + 1) + 1, total);
                 let before = self.ledger.catalog.sequence;
                 plan.run_round(self.scanner.root(), &self.store, &mut self.ledger, &advance)?;
                 self.commits += self.ledger.catalog.sequence - before;

@@ -1,7 +1,7 @@
 //! Opening a folder with its index.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fs, io};
 
 use super::LiveLibrary;
@@ -62,7 +62,12 @@ impl Library {
         let (tenant, _) = self.rules.identify(&credentials)?;
         let description =
             self.rules.tenants.get(tenant).and_then(|tenant| tenant.description.clone());
-        Ok(Caller { tenant: tenant.to_owned(), description, credentials })
+        Ok(Caller {
+            tenant: tenant.to_owned(),
+            tenant_key: OnceLock::new(),
+            description,
+            credentials,
+        })
     }
 
     /// Reads the whole store, looking for damage.
@@ -70,8 +75,8 @@ impl Library {
         self.keeper.store.verify()
     }
 
-    /// Fills a new index from the folder's git history, and returns the number of commits.
-    pub fn import_git_history(&mut self, progress: Progress) -> Result<usize> {
+    /// Fills a new index from the folder's git history, and returns the date of each commit.
+    pub fn import_git_history(&mut self, progress: Progress) -> Result<Vec<jiff::Timestamp>> {
         let Keeper { home, store, ledger, scanner, .. } = &mut self.keeper;
         let _writing = home.lock_for_writing()?;
         ledger.refresh(store)?;

@@ -14,9 +14,10 @@ use super::inbox::{Inbox, Next, Ticket};
 use super::keeper::Keeper;
 use super::shelf::{Caller, Desk, Shelf};
 use super::view::View;
-use crate::Error;
 use crate::folder::{self, Coverage, Touch, Watcher};
+use crate::home::FileId;
 use crate::ingest::{Cause, Work};
+use crate::{Error, rules};
 
 /// Between scans for what was never reported, at least.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
@@ -29,8 +30,7 @@ pub struct LiveLibrary {
     inbox: Arc<Inbox>,
     watcher: Arc<Watcher>,
     views: watch::Receiver<Option<Arc<View>>>,
-    /// Tells the folder from one that is mounted or moved into its place, of which no event tells.
-    root_identity: Mutex<Option<(u64, u64)>>,
+    footing: Mutex<Footing>,
 }
 
 /// The keeper's thread.
@@ -55,7 +55,7 @@ impl LiveLibrary {
                 inbox.hear(signal);
             }
         };
-        let root_identity = Mutex::new(identity_of(&desk.root));
+        let footing = Mutex::new(Footing::of(&desk.root));
         let watcher = Arc::new(Watcher::start(&desk.root, &keeper.home, hear));
         keeper.scanner.watch_with(watcher.clone());
         let (sender, views) = watch::channel(None);
@@ -70,14 +70,14 @@ impl LiveLibrary {
             failed: None,
         };
         std::thread::spawn(move || shift.run());
-        Self { desk, inbox, watcher, views, root_identity }
+        Self { desk, inbox, watcher, views, footing }
     }
 
     /// The caller's documents as of now. Blocks while earlier saves are taken in.
     pub fn shelf<'a>(&'a self, caller: &'a Caller) -> Shelf<'a> {
         let everything = || [String::new()];
-        let identity = identity_of(&self.desk.root);
-        if std::mem::replace(&mut *self.root_identity.lock(), identity) != identity {
+        let footing = Footing::of(&self.desk.root);
+        if std::mem::replace(&mut *self.footing.lock(), footing) != footing {
             self.inbox.ask(Cause::Events, everything());
         }
         if matches!(self.watcher.coverage(), Coverage::Partial(_)) || !self.watcher.barrier() {
@@ -120,15 +120,17 @@ impl Drop for LiveLibrary {
     }
 }
 
-#[cfg(unix)]
-fn identity_of(root: &Path) -> Option<(u64, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    root.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
+/// Changes with what no event tells of: a folder mounted or moved into the root's place, and rules behind a link.
+#[derive(Clone, Copy, PartialEq)]
+struct Footing {
+    root: Option<FileId>,
+    rules: Option<u64>,
 }
 
-#[cfg(not(unix))]
-fn identity_of(root: &Path) -> Option<(u64, u64)> {
-    root.is_dir().then_some((0, 0))
+impl Footing {
+    fn of(root: &Path) -> Self {
+        Self { root: FileId::of(root), rules: folder::digest_behind(&root.join(rules::FILE_NAME)) }
+    }
 }
 
 impl Shift {

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 
 use super::{Match, OutlineEntry, Page, Shelf, Text};
-use crate::markdown::{self, Section, clip};
+use crate::markdown::{self, Section, clip, is_longer};
 use crate::model::{Pin, Uri, Version, date};
 use crate::{Error, Result};
 
@@ -80,12 +80,14 @@ impl Passage {
             .iter()
             .filter(|section| self.bytes.contains(&section.bytes.start))
             .collect();
-        let deepest = (2..=6).rev().find(|&level| {
-            sections.iter().filter(|section| section.level <= level).count() <= MAX_OUTLINE_ENTRIES
-        });
-        sections.retain(|section| {
-            section.level <= deepest.unwrap_or(2) || deepest.is_none() && section.level <= 3
-        });
+        let mut levels: Vec<_> = sections.iter().map(|section| section.level).collect();
+        levels.sort_unstable();
+        // The first level that does not fit whole goes, unless that would leave next to nothing.
+        if let Some(&crowded) =
+            levels.get(MAX_OUTLINE_ENTRIES).filter(|&&crowded| levels[1] < crowded)
+        {
+            sections.retain(|section| section.level < crowded);
+        }
         let (mut counted, mut offset) = (self.bytes.start, 0);
         let entry = |section: &Section| {
             offset += self.edition.text[counted..section.bytes.start].chars().count();
@@ -144,21 +146,15 @@ impl Shelf<'_> {
             .collect())
     }
 
-    /// A match's document if it has at most `room` characters, else its section, else that from the match's line on.
+    /// A match's document if it has at most `room` characters, else its section, else that from the match on.
     pub(super) fn excerpt(&mut self, found: &Match, room: usize) -> Result<Text> {
         let mut passage = self.passage(&found.cite, None)?;
-        let fits = |text: &str| clip(text, room).len() == text.len();
-        if fits(&passage.edition.text) {
-            (passage.bytes, passage.uri.section) = (0..passage.edition.text.len(), None);
-        } else if !fits(passage.text()) {
-            let before = passage
-                .edition
-                .text
-                .split_inclusive('\n')
-                .take(found.line as usize - 1)
-                .map(str::len)
-                .sum::<usize>();
-            passage.bytes.start = before.clamp(passage.bytes.start, passage.bytes.end);
+        let text = &passage.edition.text;
+        if !is_longer(text, room) {
+            (passage.bytes, passage.uri.section) = (0..text.len(), None);
+        } else if is_longer(passage.text(), room) {
+            passage.bytes.start =
+                lead_in(text, found, room / 8).clamp(passage.bytes.start, passage.bytes.end);
         }
         Ok(passage.with_text(clip(passage.text(), room)))
     }
@@ -211,4 +207,16 @@ impl Shelf<'_> {
         };
         Ok(Passage { edition, bytes, uri: opened.uri, title })
     }
+}
+
+/// Where to start so that a match's snippet comes within about `bytes`: at its line, unless that is very long.
+fn lead_in(text: &str, found: &Match, bytes: usize) -> usize {
+    let mut lines = text.split_inclusive('\n');
+    let line_start: usize = lines.by_ref().take(found.line as usize - 1).map(str::len).sum();
+    let line = lines.next().unwrap_or_default();
+    // Markup may part the snippet's words, so ever shorter starts of it are tried.
+    let snippet = found.snippet.trim_matches('…');
+    let offset =
+        [300, 100, 40, 15].into_iter().find_map(|characters| line.find(clip(snippet, characters)));
+    line_start + line.floor_char_boundary(offset.unwrap_or(0).saturating_sub(bytes))
 }

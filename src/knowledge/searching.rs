@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::filter::Filter;
 use super::{Filters, Match, SearchResult, Shelf, Text};
-use crate::markdown::clip;
+use crate::markdown::is_longer;
 use crate::model::Pin;
 use crate::search::{self, Found, Hit, Question};
 use crate::{Error, Result};
@@ -28,7 +28,7 @@ impl SearchRequest {
                 "The query is empty. Ask a question or give some words to search for.",
             ));
         }
-        if clip(&self.query, Self::MAX_QUERY_CHARACTERS).len() < self.query.len() {
+        if is_longer(&self.query, Self::MAX_QUERY_CHARACTERS) {
             return Err(Error::invalid(format!(
                 "The query is over {} characters. Shorten it.",
                 Self::MAX_QUERY_CHARACTERS

@@ -1,13 +1,13 @@
 //! One caller's documents. Who may read what is decided here, and nowhere else.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::inbox::Inbox;
 use super::reading::LastOpened;
 use super::view::{Audience, Derived, View};
 use crate::ingest::Cause;
-use crate::model::{Document, DocumentKey, Tenant, Uri, Version, path};
+use crate::model::{Document, DocumentKey, Tenant, TenantKey, Uri, Version, path};
 use crate::rules::{Credentials, TenantRules};
 use crate::search::Scope;
 use crate::store::Store;
@@ -18,6 +18,8 @@ use crate::{Error, Result, folder};
 pub struct Caller {
     pub(super) credentials: Credentials,
     pub(super) tenant: String,
+    /// That tenant, whatever it or another is named later.
+    pub(super) tenant_key: OnceLock<TenantKey>,
     pub(super) description: Option<String>,
 }
 
@@ -33,13 +35,21 @@ impl Caller {
 
     /// The caller's place under a view's rules. `None` if they no longer give one.
     fn seat(&self, view: &View) -> Option<Seat> {
-        let same_tenant = view.catalog.tenant_named(&self.tenant).map(|tenant| Credentials {
+        let catalog = &view.catalog;
+        let own = catalog
+            .tenant_named(&self.tenant)
+            .map(|tenant| self.tenant_key.get_or_init(|| tenant.key))
+            .or(self.tenant_key.get());
+        let own = catalog.active_tenants().find(|tenant| Some(&tenant.key) == own);
+        let in_own = own.map(|tenant| Credentials {
             tenant: Some(tenant.name.clone()),
             ..self.credentials.clone()
         });
-        let (name, role) = same_tenant
+        // Credentials that name no tenant lead wherever they would for a new connection.
+        let afresh = Some(&self.credentials).filter(|credentials| credentials.tenant.is_none());
+        let (name, role) = in_own
             .iter()
-            .chain([&self.credentials])
+            .chain(afresh)
             .find_map(|credentials| view.rules.identify(credentials).ok())?;
         let tenant = view.catalog.tenant_named(name)?.clone();
         let audience = Audience { tenant: tenant.key, is_staff: role.is_staff() };
@@ -124,7 +134,7 @@ impl<'a> Shelf<'a> {
     }
 
     /// Fails for a caller whom the rules no longer admit.
-    pub(super) fn require_seat(&self) -> Result<()> {
+    pub fn require_seat(&self) -> Result<()> {
         match self.seat.is_some() || self.notice().is_some() {
             true => Ok(()),
             false => Err(Error::Caller(

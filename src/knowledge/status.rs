@@ -62,8 +62,14 @@ impl Library {
         let mut problems: Vec<_> =
             keeper.problems.iter().map(|(path, message)| Problem::new(path, message)).collect();
         problems.extend(keeper.busy.keys().map(|path| {
-            Problem::new(path, "a program is writing it. It is read when that is done")
+            Problem::new(
+                path,
+                "a program is writing it, or its ignore file. It is read when that is done",
+            )
         }));
+        let partial = keeper.search.snapshot().partly_indexed().filter_map(|key| catalog.get(key));
+        let too_varied = "it has over 500,000 distinct words, and search misses the later ones. Split it into smaller files";
+        problems.extend(partial.map(|document| Problem::new(&*document.path, too_varied)));
         let mut tenants = Vec::new();
         for tenant in catalog.active_tenants() {
             let documents = by_tenant.remove(&tenant.key).unwrap_or_default();
@@ -112,13 +118,14 @@ impl Library {
                 tenant.path
             ));
         }
-        for pattern in self.staff_only(tenant).into_iter().flat_map(Patterns::written) {
-            if !Patterns::names_any(pattern, documents.iter().map(|document| document.local_path()))
-            {
-                messages.push(format!(
-                    "the staff_only pattern {pattern:?} of tenant {name} matches no document. What it hid stays hidden until you correct or remove it"
-                ));
-            }
+        let files: Vec<_> = documents.iter().map(|document| document.local_path()).collect();
+        for pattern in
+            self.staff_only(tenant).map(|patterns| patterns.idle(&files)).unwrap_or_default()
+        {
+            messages.push(format!(
+                "the staff_only pattern {pattern:?} of tenant {name} matches no document. \
+                 What it last hid stays hidden until you correct or remove it"
+            ));
         }
         messages.into_iter().map(|message| Problem::new(FILE_NAME, message)).collect()
     }

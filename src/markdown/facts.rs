@@ -29,11 +29,15 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
     let doubt = doubt(front_matter);
     let restricted = doubt.is_some() || is_closed(front_matter);
     warnings.extend(doubt.map(|cause| format!("staff-only, because {cause}")));
-    let title = first("title").map(one_line).or_else(|| first_heading(&markdown));
-    let lines = front_matter
-        .entries
-        .iter()
-        .filter_map(|(key, value)| Some(Fields::line(key, value.as_ref()?)));
+    let title = first("title").map(without_html).or_else(|| first_heading(&markdown));
+    let values =
+        front_matter.entries.iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
+    // `tags: hr, us` is a list to whoever wrote it.
+    let lines = values.flat_map(|(key, value)| {
+        value
+            .split(move |c| c == ',' && matches!(key.as_str(), "tags" | "keywords"))
+            .map(|item| Fields::line(key, item))
+    });
     let fields = Fields(lines.collect::<Vec<_>>().join("\n").into());
     Ok(Facts {
         title,
@@ -99,6 +103,12 @@ fn first_heading(markdown: &Markdown) -> Option<Box<str>> {
     first_line
         .and_then(|line| find(Plain::render(line, 1, markdown.is_mdx)))
         .or_else(|| find(markdown.plain()))
+}
+
+/// A title is not Markdown, but sites print it into their pages as it is.
+fn without_html(title: &str) -> Box<str> {
+    let shown = || Plain::of_line(title).blocks().next().map(|block| one_line(block.text));
+    title.contains("</").then(shown).flatten().unwrap_or_else(|| one_line(title))
 }
 
 fn one_line(text: &str) -> Box<str> {

@@ -2,12 +2,15 @@
 //! Pure functions: a malformed file is ordinary input.
 
 mod decode;
+mod dialects;
 mod facts;
 mod front_matter;
 mod html;
 mod outline;
 mod plain;
+mod render;
 mod templates;
+mod trail;
 mod yaml;
 
 pub use decode::{Decoded, decode};
@@ -15,12 +18,15 @@ pub use facts::facts;
 pub use outline::{Section, SectionNames, outline};
 pub use plain::{Block, BlockKind, Plain};
 
+pub use trail::Trail;
+
 use crate::model::path;
 use front_matter::FrontMatter;
 
 /// A document's text, split at the end of its front matter.
 pub struct Markdown<'a> {
     front_matter: FrontMatter,
+    head: &'a str,
     body: &'a str,
     /// The body's first line in the file, from 1.
     body_line: u32,
@@ -33,6 +39,7 @@ impl<'a> Markdown<'a> {
         let (head, body) = text.split_at(front_matter.length);
         Self {
             front_matter,
+            head,
             body,
             body_line: 1 + count_lines(head),
             is_mdx: path::has_extension(path, "mdx"),
@@ -42,6 +49,13 @@ impl<'a> Markdown<'a> {
     /// The front matter's values for a lower-case key.
     pub fn values(&self, key: &str) -> impl Iterator<Item = &str> {
         self.front_matter.values(key)
+    }
+
+    /// The line of the file on which a key of the front matter stands.
+    pub fn line_of(&self, key: &str) -> u32 {
+        let has_key =
+            |line: &str| line.get(..key.len()).is_some_and(|start| start.eq_ignore_ascii_case(key));
+        self.head.lines().position(has_key).map_or(1, |index| index as u32 + 1)
     }
 
     pub fn plain(&self) -> Plain {
@@ -59,4 +73,8 @@ pub fn clip(text: &str, characters: usize) -> &str {
         return text;
     }
     text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
+}
+
+pub fn is_longer(text: &str, characters: usize) -> bool {
+    clip(text, characters).len() < text.len()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{BlockKind, Markdown, clip};
+use super::{BlockKind, Markdown, Trail, clip};
 use crate::model::slug;
 
 /// A heading with all that stands under it, subsections included.
@@ -22,7 +22,7 @@ pub fn outline(text: &str, path: &str) -> Vec<Section> {
     let (mut line, mut start) = (1, 0);
     let mut names = SectionNames::default();
     let mut sections: Vec<Section> = Vec::new();
-    let mut open: Vec<usize> = Vec::new();
+    let mut trail = Trail::default();
     for block in plain.blocks() {
         let BlockKind::Heading(level) = block.kind else { continue };
         if block.line > line {
@@ -30,10 +30,15 @@ pub fn outline(text: &str, path: &str) -> Vec<Section> {
                 line_ends.nth((block.line - line - 1) as usize).map_or(text.len(), |end| end + 1);
             line = block.line;
         }
-        while let Some(closed) = open.pop_if(|last| sections[*last].level >= level) {
-            sections[closed].bytes.end = start;
+        for ended in trail.enter(level, sections.len()) {
+            let bytes = &mut sections[ended].bytes;
+            // HTML can have several headings on one line.
+            bytes.end = if bytes.start < start {
+                start
+            } else {
+                text[start..].find('\n').map_or(text.len(), |length| start + length + 1)
+            };
         }
-        open.push(sections.len());
         let heading = SectionNames::shown(block.text).to_owned();
         sections.push(Section {
             name: names.next(block.text),

@@ -1,31 +1,19 @@
 //! Removes what site generators and note apps add to Markdown and never show: Hugo and Liquid
-//! tags, MDX imports and components, directives, callout marks and their comments.
+//! tags, MDX imports and components, directives, callout marks and comments.
 //!
-//! Code is left alone, and every line keeps its number.
+//! This must come before parsing, since a tag can hide or break any Markdown. Code is left alone,
+//! every line keeps its number, and what is not clearly markup stays.
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
 use memchr::memmem;
 
-use super::{count_lines, html};
+use super::{count_lines, dialects, html};
 
-/// Openers and closers of markup that goes with all that stands between them.
-const SPANS: [(&str, &str); 10] = [
-    ("{% comment", "endcomment %}"),
-    ("{%- comment", "endcomment -%}"),
-    ("{{% comment %}}", "{{% /comment %}}"),
-    ("{{< comment >}}", "{{< /comment >}}"),
-    ("{/*", "*/}"),
-    ("{{", "}}"),
-    ("{%", "%}"),
-    ("{:", "}"),
-    ("%%", "%%"),
-    ("<!--", "-->"),
-];
-/// The first this many of [`SPANS`] are comments, which may be of any length.
-const COMMENT_SPANS: usize = 5;
+const SIGNS: [&str; 12] =
+    ["{{", "{%", "{/*", "{:", "%%", ":::", "[!", "!!! ", "??? ", "==", "<!--", "import "];
 const MAX_TAG_BYTES: usize = 4000;
-const SIGNS: [&str; 9] = ["{{", "{%", "{/*", "{:", "%%", ":::", "[!", "!!! ", "import "];
 
 pub fn strip(source: &str, is_mdx: bool) -> Cow<'_, str> {
     if !is_mdx
@@ -33,13 +21,15 @@ pub fn strip(source: &str, is_mdx: bool) -> Cow<'_, str> {
     {
         return Cow::Borrowed(source);
     }
+    let kept = String::with_capacity(source.len());
     let mut stripper = Stripper {
         source,
         is_mdx,
         at: 0,
-        kept: String::with_capacity(source.len()),
-        next_closer: [0; SPANS.len()],
+        kept,
+        found: HashMap::default(),
         no_tag_before: 0,
+        is_in_admonition: false,
     };
     while stripper.at < source.len() {
         stripper.line();
@@ -52,10 +42,12 @@ struct Stripper<'a> {
     is_mdx: bool,
     at: usize,
     kept: String,
-    /// Where each span's closer was last found, so that unclosed openers cost no second search.
-    next_closer: [usize; SPANS.len()],
+    /// Where each closer was last found, so that a run of unclosed openers costs one search.
+    found: HashMap<&'static str, usize>,
     /// Likewise for the end of a component's tag.
     no_tag_before: usize,
+    /// MkDocs indents what stands in one.
+    is_in_admonition: bool,
 }
 
 impl<'a> Stripper<'a> {
@@ -72,40 +64,61 @@ impl<'a> Stripper<'a> {
         self.at += length;
     }
 
-    fn drop(&mut self, length: usize) {
+    /// Puts `shown` in the place of some text, and keeps its line ends.
+    fn replace(&mut self, length: usize, shown: &str) {
+        self.kept.push_str(shown);
         self.kept.extend((0..count_lines(&self.rest()[..length])).map(|_| '\n'));
         self.at += length;
     }
 
+    fn length_of(&self, characters: &[char]) -> usize {
+        self.rest().len() - self.rest().trim_start_matches(characters).len()
+    }
+
+    /// The length up to the end of the first `closer` that comes after `skipped` bytes.
+    fn through(&mut self, skipped: usize, closer: &'static str) -> Option<usize> {
+        let from = self.at + skipped;
+        let found = self.found.entry(closer).or_default();
+        if *found < from {
+            *found = self.source[from..].find(closer).map_or(usize::MAX, |offset| from + offset);
+        }
+        Some(found.checked_add(closer.len())? - self.at)
+    }
+
+    /// Likewise within the paragraph: beyond it, an opener and a closer have met by chance.
+    fn through_nearby(&mut self, skipped: usize, closer: &'static str) -> Option<usize> {
+        let reach = self.through(1, "\n\n").unwrap_or(usize::MAX).min(MAX_TAG_BYTES);
+        self.through(skipped, closer).filter(|&length| length <= reach)
+    }
+
     /// Passes a line's indentation and quote marks.
     fn margin(&mut self) {
-        let length = |text: &str, marks: &[char]| text.len() - text.trim_start_matches(marks).len();
-        // MDX has no indented code: authors indent what stands inside a component.
-        if self.is_mdx {
-            self.drop(length(self.rest(), &[' ', '\t']));
+        self.is_in_admonition &= self.rest().starts_with([' ', '\t', '\n']);
+        // Here indentation does not mean code.
+        if self.is_mdx || self.is_in_admonition {
+            self.replace(self.length_of(&[' ', '\t']), "");
         }
-        self.keep(length(self.rest(), &[' ', '\t', '>']));
+        self.keep(self.length_of(&[' ', '\t', '>']));
     }
 
     fn line(&mut self) {
         let start = self.at;
         self.margin();
         let line = self.rest_of_line();
-        if let Some(fence) = fence(line) {
-            return self.fenced_code(fence);
-        }
-        if self.at == start && is_module_line(line, self.is_mdx) {
-            let block =
-                if self.is_mdx { self.rest().split("\n\n").next().unwrap_or(line) } else { line };
-            return self.drop(block.len());
-        }
-        if let Some(label) =
-            admonition_label(line.trim_end(), self.source[start..self.at].contains('>'))
+        if let Some(fence) = dialects::fence(dialects::without_list_marker(line)) {
+            self.fenced_code(fence);
+        } else if let Some(length) =
+            (self.at == start).then(|| dialects::module_length(self.rest(), self.is_mdx)).flatten()
         {
-            self.kept.push_str(label);
-            return self.drop(line.len());
+            self.replace(length, "");
+        } else if let Some(label) =
+            dialects::admonition_label(line.trim_end(), self.source[start..self.at].contains('>'))
+        {
+            self.is_in_admonition |= line.starts_with(['!', '?', '=']);
+            self.replace(line.len(), label);
+        } else {
+            self.inline();
         }
-        self.inline();
     }
 
     fn fenced_code(&mut self, opener: &str) {
@@ -114,7 +127,7 @@ impl<'a> Stripper<'a> {
             self.margin();
             let line = self.rest_of_line();
             self.keep(line.len());
-            if fence(line)
+            if dialects::fence(line)
                 .is_some_and(|closer| closer.starts_with(opener) && closer == line.trim_end())
             {
                 break;
@@ -124,100 +137,144 @@ impl<'a> Stripper<'a> {
 
     /// Passes the rest of a line, and of any markup that starts on it.
     fn inline(&mut self) {
-        let mut has_closing_backticks = true;
-        while let Some(offset) = self.rest().bytes().position(|byte| b"\n`\\{%<".contains(&byte)) {
+        while let Some(offset) = self.rest().bytes().position(|byte| b"\n`\\{%<=".contains(&byte)) {
             self.keep(offset);
-            let rest = self.rest();
-            match rest.as_bytes() {
+            match self.rest().as_bytes() {
                 [b'\n', ..] => return self.keep(1),
                 [b'\\', b'`' | b'{' | b'%' | b'<' | b'\\', ..] => self.keep(2),
-                [b'`', ..] => {
-                    let (ticks, after) =
-                        rest.split_at(rest.len() - rest.trim_start_matches('`').len());
-                    let end = has_closing_backticks
-                        .then(|| memchr::memchr2(b'`', b'\n', after.as_bytes()))
-                        .flatten();
-                    let code = end.filter(|&end| after[end..].starts_with(ticks));
-                    has_closing_backticks &= code.is_some() || ticks.len() > 1;
-                    self.keep(ticks.len() + code.map_or(0, |end| end + ticks.len()));
-                }
-                _ => match self.span().or_else(|| self.component()) {
-                    Some(length) if rest.starts_with("<!--") => self.keep(length),
-                    Some(length) => {
-                        self.drop(length);
-                        if self.kept.is_empty() || self.kept.ends_with('\n') {
-                            self.drop(
-                                self.rest().len() - self.rest().trim_start_matches(' ').len(),
-                            );
-                        }
-                    }
-                    None => self.keep(1),
-                },
+                [b'`', ..] => self.code_span(),
+                _ => self.markup().unwrap_or_else(|| self.keep(1)),
             }
         }
         self.keep(self.rest().len());
     }
 
-    /// The length of the span that starts here.
-    fn span(&mut self) -> Option<usize> {
-        let kind = SPANS.iter().position(|(opener, _)| self.rest().starts_with(opener))?;
-        let (opener, closer) = SPANS[kind];
-        let inside = self.at + opener.len();
-        if self.next_closer[kind] < inside {
-            self.next_closer[kind] =
-                self.source[inside..].find(closer).map_or(usize::MAX, |offset| inside + offset);
+    /// Passes the markup that starts here, if any does.
+    fn markup(&mut self) -> Option<()> {
+        match self.rest().as_bytes() {
+            [b'<', b'!', b'-', b'-', ..] => {
+                self.through(4, "-->").map(|length| self.remove(length))
+            }
+            [b'{', b'/', b'*', ..] => self.through(3, "*/}").map(|length| self.remove(length)),
+            [b'%', b'%', ..] => self.obsidian_comment(),
+            [b'=', b'=', ..] => self.highlight(),
+            [b'{', b'{', ..] => self.through_nearby(2, "}}").map(|length| self.tag(length)),
+            [b'{', b'%', ..] => self.through_nearby(2, "%}").map(|length| self.tag(length)),
+            [b'{', next, ..] if *next == b':' || self.is_mdx => {
+                self.through_nearby(1, "}").map(|length| self.remove(length))
+            }
+            [b'<', ..] if self.is_mdx => self.component(),
+            _ => None,
         }
-        let length = self.next_closer[kind].checked_add(closer.len())? - self.at;
-        // In `100%% sure` the signs are text.
-        let is_in_word = opener == "%%" && self.kept.ends_with(|c: char| !c.is_whitespace());
-        let is_comment = kind < COMMENT_SPANS || matches!(opener, "%%" | "<!--");
-        (!is_in_word && (is_comment || length <= MAX_TAG_BYTES)).then_some(length)
     }
 
-    /// The length of the MDX component's tag that starts here.
-    fn component(&mut self) -> Option<usize> {
-        let name = self.rest().strip_prefix('<')?.trim_start_matches('/');
-        if !self.is_mdx
-            || self.at < self.no_tag_before
+    fn is_at_line_start(&self) -> bool {
+        self.kept.is_empty() || self.kept.ends_with('\n')
+    }
+
+    /// Takes markup out, and leaves nothing that would change how the rest is parsed.
+    fn remove(&mut self, length: usize) {
+        self.replace(length, "");
+        if self.is_at_line_start() {
+            self.replace(self.length_of(&[' ']), "");
+            // A blank line would end a table.
+            if self.kept.ends_with("|\n") && self.rest().starts_with('\n') {
+                self.kept.push_str("| |");
+            }
+        }
+    }
+
+    fn code_span(&mut self) {
+        let ticks = self.length_of(&['`']);
+        let closer =
+            ["`", "``"].get(ticks - 1).and_then(|closer| self.through_nearby(ticks, closer));
+        self.keep(closer.unwrap_or(ticks));
+    }
+
+    fn obsidian_comment(&mut self) -> Option<()> {
+        let is_block = self.is_at_line_start() && self.rest().starts_with("%%\n");
+        // In `100%% sure` the signs are text.
+        let is_in_word = self.kept.ends_with(|c: char| !c.is_whitespace());
+        let length = if is_block { self.through(2, "%%") } else { self.through_nearby(2, "%%") };
+        length.filter(|_| !is_in_word).map(|length| self.remove(length))
+    }
+
+    /// `==marked==`, and not `a == b`.
+    fn highlight(&mut self) -> Option<()> {
+        let length = self
+            .through_nearby(2, "==")
+            .filter(|_| !self.kept.ends_with(|c: char| c.is_alphanumeric() || c == '='))?;
+        let marked = &self.rest()[2..length - 2];
+        let is_marked = marked.starts_with(char::is_alphanumeric)
+            && !marked.ends_with(' ')
+            && !marked.contains('\n');
+        is_marked.then(|| self.replace(length, marked))
+    }
+
+    /// A tag of Hugo or Liquid.
+    fn tag(&mut self, length: usize) {
+        let (name, arguments) = dialects::tag_parts(&self.rest()[..length]);
+        let is_hugo = self.rest().starts_with("{{");
+        let block_end = |this: &mut Self, liquid, hugo| {
+            let named = this.through(length, if is_hugo { hugo } else { liquid })?;
+            let start = this.rest()[..named]
+                .rfind(if is_hugo { "{{" } else { "{%" })
+                .filter(|&start| start >= length)?;
+            Some((start, this.through(named, if is_hugo { "}}" } else { "%}" })?))
+        };
+        let block = match name {
+            "comment" => block_end(self, "endcomment", "/comment"),
+            "raw" => block_end(self, "endraw", "/raw"),
+            "highlight" => block_end(self, "endhighlight", "/highlight"),
+            _ => None,
+        };
+        match (name, block) {
+            ("comment", Some((_, end))) => self.remove(end),
+            (_, Some((content_end, end))) => {
+                let is_fenced = name == "highlight" && self.rest()[length..].starts_with('\n');
+                let edge = if is_fenced { "~~~~~~" } else { "" };
+                self.replace(length, edge);
+                self.keep(content_end - length);
+                self.replace(end - content_end, edge);
+            }
+            // A link needs some destination, and emphasis some text.
+            _ if self.kept.ends_with("]: ") => self.replace(length, "#"),
+            _ if self.kept.ends_with(['*', '['])
+                && self.rest()[length..].starts_with(['*', ']']) =>
+            {
+                self.replace(length, "…")
+            }
+            _ => match dialects::shown_argument(arguments)
+                .filter(|_| self.kept.ends_with(' ') && !self.kept.ends_with("  "))
+            {
+                Some(shown) => self.replace(length, shown),
+                None => self.remove(length),
+            },
+        }
+    }
+
+    /// An MDX component's tag.
+    fn component(&mut self) -> Option<()> {
+        let name = self.rest()[1..].strip_prefix('/').unwrap_or(&self.rest()[1..]);
+        if self.at < self.no_tag_before
             || !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '>')
         {
             return None;
         }
         let near = &self.rest()[..self.rest().floor_char_boundary(MAX_TAG_BYTES)];
-        let length = html::tag_length(near);
-        self.no_tag_before = if length.is_none() { self.at + near.len() } else { 0 };
+        let Some(length) = html::tag_length(near) else {
+            self.no_tag_before = self.at + near.len();
+            return None;
+        };
+        let tag = &near[..length];
         // Plain HTML is left to the renderer, unless it has values in braces.
-        length.filter(|&length| {
-            !name.starts_with(|c: char| c.is_ascii_lowercase()) || near[..length].contains("={")
-        })
+        if name.starts_with(|c: char| c.is_ascii_lowercase()) && !tag.contains("={") {
+            self.keep(length);
+        } else if let Some(label) = dialects::component_label(tag) {
+            self.replace(length, &format!("{label} "));
+        } else {
+            self.remove(length);
+        }
+        Some(())
     }
-}
-
-/// The run of backticks or tildes with which a line opens or closes a code block.
-fn fence(line: &str) -> Option<&str> {
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-    let (run, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-    (run.len() >= 3 && !info.contains('`')).then_some(run)
-}
-
-fn is_module_line(line: &str, is_mdx: bool) -> bool {
-    let is_import = line.starts_with("import ")
-        && (is_mdx || line.contains(" from '") || line.contains(" from \""));
-    is_import || is_mdx && line.starts_with("export ")
-}
-
-/// What a reader sees of `:::tip[Label]`, `!!! note "Label"` or, in a quote, `[!NOTE] Label`.
-fn admonition_label(line: &str, is_quoted: bool) -> Option<&str> {
-    let label = if line.starts_with(":::") || line.starts_with("!!! ") {
-        line.trim_start_matches([':', '!', ' '])
-            .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-')
-    } else {
-        line.strip_prefix("[!")
-            .filter(|_| is_quoted)?
-            .split_once(']')
-            .filter(|(kind, _)| !kind.contains('['))?
-            .1
-    };
-    let label = label.split('{').next().unwrap_or_default();
-    Some(label.trim_start_matches(['[', '"', ' ', '+', '-']).trim_end_matches([']', '"', ' ']))
 }

@@ -28,6 +28,7 @@ pub fn serve_stdio(library: Library, caller: Caller) -> io::Result<()> {
     let library = Arc::new(library.watch());
     let runtime = tokio::runtime::Builder::new_current_thread()
         .max_blocking_threads(MAX_WORKERS)
+        .on_thread_stop(|| mimalloc::collect(true))
         .enable_all()
         .build()?;
     let outcome = runtime.block_on(async {

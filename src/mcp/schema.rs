@@ -56,6 +56,12 @@ pub fn check(properties: &[Property], arguments: &mut JsonObject) -> Result<(), 
         ));
     }
     arguments.retain(|_, value| !value.is_null());
+    // To JSON Schema, 5.0 is an integer.
+    for value in arguments.values_mut().filter(|value| value.is_f64()) {
+        if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0) {
+            *value = (whole as i64).into();
+        }
+    }
     properties.iter().try_for_each(|property| match arguments.get(property.name) {
         None if property.is_required => Err(format!(
             "The argument {} is missing. It must be {}.",

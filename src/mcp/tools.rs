@@ -138,6 +138,7 @@ static TOOLS: [Definition; 4] = [
             NOTICE,
         ],
         run: |shelf, arguments| {
+            shelf.require_seat()?;
             let ListRequest { cursor, filters } = typed(arguments)?;
             reply(&shelf.list(&filters, cursor.as_deref(), LIST_PAGE_SIZE)?)
         },

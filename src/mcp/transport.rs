@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::Mutex;
@@ -17,6 +17,9 @@ use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, Decoder, Fram
 use tokio_util::sync::CancellationToken;
 
 const MAX_LINE_BYTES: usize = 4 << 20;
+
+/// After a longer one, memory is given back at once.
+const LARGE_MESSAGE_BYTES: usize = 1 << 20;
 
 type Input = Box<dyn AsyncRead + Send + Unpin>;
 type Output = Box<dyn AsyncWrite + Send + Unpin>;
@@ -67,6 +70,10 @@ impl Lines {
             line.push(b'\n');
             let mut output = output.lock().await;
             output.write_all(&line).await?;
+            if line.len() > LARGE_MESSAGE_BYTES {
+                drop(line);
+                mimalloc::collect(true);
+            }
             output.flush().await
         }
     }
@@ -132,7 +139,7 @@ fn parse(line: Option<Bytes>) -> Result<Option<ClientJsonRpcMessage>, Box<Refusa
         return Ok(None);
     }
     let value: Value = serde_json::from_slice(line).map_err(|error| {
-        refuse(None, ErrorData::parse_error(format!("The line is not JSON: {error}"), None))
+        refuse(id_in(line), ErrorData::parse_error(format!("The line is not JSON: {error}"), None))
     })?;
     let has = |key| value.get(key).is_some();
     // This server sends no requests, so a response answers nothing.
@@ -161,6 +168,15 @@ fn parse(line: Option<Bytes>) -> Result<Option<ClientJsonRpcMessage>, Box<Refusa
             ),
         )),
     }
+}
+
+/// Of a request whose other strings may be broken, as JavaScript breaks one by cutting it within a character.
+fn id_in(line: &[u8]) -> Option<RequestId> {
+    #[derive(Deserialize)]
+    struct Envelope {
+        id: RequestId,
+    }
+    serde_json::from_slice(line).ok().map(|envelope: Envelope| envelope.id)
 }
 
 /// Gives `None` for a line that is too long, since an error would end the stream.

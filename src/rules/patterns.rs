@@ -54,10 +54,12 @@ impl Patterns {
             .map(|(_, written)| written.as_str())
     }
 
-    /// Whether one pattern, taken alone, names any of these files.
-    pub fn names_any<'a>(pattern: &str, mut files: impl Iterator<Item = &'a str>) -> bool {
-        Self::try_from(vec![pattern.to_owned()])
-            .is_ok_and(|alone| files.any(|file| alone.find(file, false).is_some()))
+    /// The patterns that, each taken alone, name none of these files.
+    pub fn idle(&self, files: &[&str]) -> Vec<&str> {
+        let names_any = |alone: Self| files.iter().any(|file| alone.find(file, false).is_some());
+        self.written()
+            .filter(|pattern| !Self::try_from(vec![(*pattern).to_owned()]).is_ok_and(names_any))
+            .collect()
     }
 }
 

@@ -8,7 +8,7 @@ use super::schema::FIELDS;
 use super::sentences;
 use super::snippet::MAX_CHARACTERS;
 use crate::analysis::{Analyzer, Language, Tape, TermId, folded_words};
-use crate::markdown::{Block, BlockKind, Markdown, Plain, SectionNames, clip};
+use crate::markdown::{Block, BlockKind, Markdown, Plain, SectionNames, is_longer};
 use crate::model::{Document, DocumentKey, TextHash, path};
 
 const LANGUAGE_SAMPLE_BYTES: usize = 1000;
@@ -51,10 +51,18 @@ pub fn edition_term(key: DocumentKey, fingerprint: u64) -> String {
     format!("{:x}.{:x}", key.0, fingerprint as u32)
 }
 
-/// The same for two titles that differ only in case, accents or punctuation.
-pub fn title_term(title: &str) -> Option<String> {
-    let words = folded_words(title);
-    (!words.is_empty()).then(|| format!("{:010x}", TextHash::of(&words.join(" ")).as_u64() >> 24))
+/// How a text names a document, weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Naming {
+    Alias,
+    Title,
+}
+
+/// The same for two names that differ only in case, accents or punctuation.
+pub fn name_term(name: &str, naming: Naming) -> Option<String> {
+    let words = folded_words(name);
+    (!words.is_empty())
+        .then(|| format!("{}{:010x}", naming as u8, TextHash::of(&words.join(" ")).as_u64() >> 24))
 }
 
 pub fn analyse(
@@ -66,8 +74,8 @@ pub fn analyse(
     let markdown = Markdown::new(text, &document.path);
     let plain = markdown.plain();
     let title = document.title();
-    let language = Language::of(&language_sample(title, &plain));
-    analyzer.begin_document(language);
+    let guess = Language::guess(&language_sample(title, &plain));
+    analyzer.begin_document(guess);
     // On many sites an alias is an old address, not another name.
     let aliases = || markdown.values("aliases").filter(|alias| !alias.contains('/'));
 
@@ -82,11 +90,11 @@ pub fn analyse(
         .chain(aliases())
         .chain(markdown.values("tags"))
         .chain(markdown.values("keywords"));
-    labels.for_each(|label| body.front_matter(label, Role::Label));
+    labels.for_each(|label| body.front_matter(label, 1, Role::Label));
     for description in markdown.values("description") {
-        Plain::of_line(description)
-            .blocks()
-            .for_each(|block| body.front_matter(block.text, Role::Description));
+        Plain::of_line(description).blocks().for_each(|block| {
+            body.front_matter(block.text, markdown.line_of("description"), Role::Description)
+        });
     }
     body.blocks(&plain);
     let pages = body.pages.finish();
@@ -98,12 +106,15 @@ pub fn analyse(
     columns.add_u64(fields.body_length, tapes.body.positions().into());
     columns.add_u64(fields.key, document.key.0.into());
     columns.add_u64(fields.fingerprint, document.fingerprint().get());
-    columns.add_u64(fields.language, language.number() as u64);
+    columns.add_u64(fields.language, guess.language.number() as u64);
+    columns.add_u64(fields.is_partial, analyzer.has_left_words_out().into());
 
     aliases().for_each(|alias| analyzer.write(alias, &mut tapes.title));
     analyzer.write(path::without_extension(document.local_path()), &mut tapes.path);
     analyzer.write_spellings(&mut tapes.spellings);
-    for term in [title].into_iter().chain(aliases()).filter_map(title_term) {
+    let names =
+        [(title, Naming::Title)].into_iter().chain(aliases().map(|alias| (alias, Naming::Alias)));
+    for term in names.filter_map(|(name, naming)| name_term(name, naming)) {
         tapes.exact_title.add(analyzer.id(&term));
     }
     Entry {
@@ -134,9 +145,9 @@ struct Body<'a> {
 }
 
 impl Body<'_> {
-    fn front_matter(&mut self, value: &str, role: Role) {
+    fn front_matter(&mut self, value: &str, line: u32, role: Role) {
         let text = value.replace(char::is_control, " ");
-        self.block(&Block { kind: BlockKind::Prose, line: 1, text: &text }, Some(role));
+        self.block(&Block { kind: BlockKind::Prose, line, text: &text }, Some(role));
     }
 
     fn blocks(&mut self, plain: &Plain) {
@@ -155,7 +166,7 @@ impl Body<'_> {
     fn heading(&mut self, block: &Block, level: u8, name: Option<String>) {
         let shown = SectionNames::shown(block.text);
         // A paragraph that is underlined by accident is a heading too, and should still give snippets.
-        let is_prose = clip(block.text, MAX_CHARACTERS).len() < block.text.len();
+        let is_prose = is_longer(block.text, MAX_CHARACTERS);
         if !is_prose {
             self.analyzer.write(block.text, &mut self.tapes.body);
         }

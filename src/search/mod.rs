@@ -15,6 +15,7 @@ mod merge;
 pub mod outage;
 mod page;
 mod passage;
+mod phrases;
 mod query;
 mod rank;
 mod schema;

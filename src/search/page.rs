@@ -12,7 +12,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use zstd::zstd_safe::{self, CCtx, DCtx};
 
-use crate::markdown::count_lines;
+use crate::markdown::{Trail, count_lines};
 
 const POSITIONS_PER_PAGE: u32 = 4096;
 /// The Markdown of a longer document would take too long to load for one page.
@@ -107,8 +107,8 @@ pub struct PageWriter {
     position: u32,
     /// Of the end of the text.
     line: u32,
-    /// Each heading's level, text and name.
-    trail: Vec<(u8, String, Option<String>)>,
+    /// Each heading's text and name.
+    trail: Trail<(String, Option<String>)>,
 }
 
 impl PageWriter {
@@ -138,8 +138,7 @@ impl PageWriter {
     pub fn push_heading(&mut self, level: u8, text: &str, name: Option<String>, end: u32) {
         self.push(Role::Heading(level), text, end);
         self.open.name_last(name.clone());
-        self.trail.retain(|(outer, ..)| *outer < level);
-        self.trail.push((level, text.replace('\n', " "), name));
+        self.trail.enter(level, (text.replace('\n', " "), name));
     }
 
     /// At least one page, and one for every position.
@@ -157,7 +156,7 @@ impl PageWriter {
                 first_line: self.line,
                 ..Stored::default()
             };
-            for (level, text, name) in &self.trail {
+            for (level, (text, name)) in self.trail.iter() {
                 self.open.push(Role::Heading(*level), text, 0);
                 self.open.name_last(name.clone());
             }

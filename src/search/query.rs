@@ -26,6 +26,9 @@ pub struct Query {
     pub corrections: Vec<(String, String)>,
     /// The documents that have every quoted phrase, if any is quoted.
     required: Option<Vec<Slot>>,
+    /// How many have been widened, and how many of those were unknown.
+    words: usize,
+    unknown_words: usize,
 }
 
 /// One word of the query, in all its forms.
@@ -42,48 +45,47 @@ pub struct Term {
 
 impl Query {
     pub fn new(scope: &Scope, text: &str, synonyms: &[Vec<String>]) -> Result<Self> {
-        let mut query = Self::default();
         let phrases = wording::phrases(text);
-        for phrase in phrases.iter().collect::<BTreeSet<_>>() {
-            query.require(scope, phrase)?;
-        }
+        let required = (!phrases.is_empty()).then(|| with_phrases(scope, &phrases)).transpose()?;
+        let mut query = Self { required, ..Self::default() };
         let synonyms = Synonyms::of(text, synonyms, &scope.languages);
         // Words that were quoted, or that the rules list, are meant as they stand.
         let meant: BTreeSet<_> =
             phrases.iter().flat_map(|phrase| folded_words(phrase)).chain(synonyms.asked).collect();
         let mut seen = HashSet::default();
-        let (mut may_correct, mut may_expand) = (0..MAX_CORRECTED, 0..MAX_EXPANDED);
         for wanted in wording::content(text, &meant, &scope.languages) {
             let forms = wanted.forms(&scope.languages);
-            if !seen.insert(forms.clone()) {
-                continue;
+            if seen.insert(forms.clone()) {
+                let term = Term::look_up(scope, forms, &wanted)?;
+                let is_open_to_doubt =
+                    wanted.kind == Kind::Word && !meant.contains(&fold(&wanted.text));
+                let term = if is_open_to_doubt { query.widen(scope, wanted, term)? } else { term };
+                query.terms.push(term);
             }
-            let mut term = Term::look_up(scope, forms, &wanted)?;
-            let word = fold(&wanted.text);
-            if wanted.kind == Kind::Word && !meant.contains(&word) {
-                let is_in_compounds =
-                    may_expand.next().is_some() && query.add_compounds(scope, &word, &term)?;
-                let is_unknown = term.postings.is_empty()
-                    && !is_in_compounds
-                    && scope.postings(FIELDS.path, &term.forms)?.is_empty();
-                if is_unknown && is_spellable(&word) && may_correct.next().is_some() {
-                    match spelling::correct(scope, &word)? {
-                        Some(correction) => {
-                            let corrected = Wanted {
-                                place: wanted.place,
-                                ..Wanted::derived(&correction, CORRECTION)
-                            };
-                            term = Term::of(scope, &corrected)?;
-                            query.corrections.push((wanted.text, correction));
-                        }
-                        None => query.add_parts(scope, &word)?,
-                    }
-                }
-            }
-            query.terms.push(term);
         }
         synonyms.others.into_iter().try_for_each(|synonym| query.add_synonym(scope, synonym))?;
         Ok(query)
+    }
+
+    /// Adds a word's compounds or parts. Returns its term, or that of its correction.
+    fn widen(&mut self, scope: &Scope, wanted: Wanted, term: Term) -> Result<Term> {
+        let word = fold(&wanted.text);
+        self.words += 1;
+        let is_in_compounds =
+            self.words <= MAX_EXPANDED && self.add_compounds(scope, &word, &term)?;
+        let is_known = !term.postings.is_empty()
+            || is_in_compounds
+            || !scope.postings(FIELDS.path, &term.forms)?.is_empty();
+        if is_known || !is_spellable(&word) || self.unknown_words == MAX_CORRECTED {
+            return Ok(term);
+        }
+        self.unknown_words += 1;
+        let Some(correction) = spelling::correct(scope, &word)? else {
+            return self.add_parts(scope, &word).map(|()| term);
+        };
+        let corrected = Wanted { place: wanted.place, ..Wanted::derived(&correction, CORRECTION) };
+        self.corrections.push((wanted.text, correction));
+        Term::of(scope, &corrected)
     }
 
     pub fn has_phrase(&self) -> bool {
@@ -92,15 +94,6 @@ impl Query {
 
     pub fn allows(&self, slot: Slot) -> bool {
         self.required.as_ref().is_none_or(|required| required.binary_search(&slot).is_ok())
-    }
-
-    fn require(&mut self, scope: &Scope, phrase: &str) -> Result<()> {
-        if self.required.as_ref().is_none_or(|required| !required.is_empty()) {
-            let mut found = with_phrase(scope, phrase)?;
-            found.retain(|&slot| self.allows(slot));
-            self.required = Some(found);
-        }
-        Ok(())
     }
 
     /// Adds the compounds that start with a word. True if there are any.
@@ -124,7 +117,7 @@ impl Query {
 
     /// The words of a synonym count only in documents that have them in a row.
     fn add_synonym(&mut self, scope: &Scope, synonym: &str) -> Result<()> {
-        let documents = with_phrase(scope, synonym)?;
+        let documents = with_phrases(scope, &[synonym])?;
         let words: Vec<_> =
             Wanted::all_in(synonym).into_iter().filter(|wanted| wanted.place.is_some()).collect();
         let weight = SYNONYM / words.len() as f32;
@@ -164,15 +157,11 @@ impl Term {
     }
 }
 
-fn with_phrase(scope: &Scope, phrase: &str) -> Result<Vec<Slot>> {
-    let sequences: BTreeSet<_> =
-        scope.languages.iter().map(|language| wording::sequence(phrase, *language)).collect();
-    let mut found = sequences
-        .iter()
-        .map(|terms| scope.with_phrase(terms))
-        .collect::<Result<Vec<_>>>()?
-        .concat();
-    found.sort();
-    found.dedup();
-    Ok(found)
+fn with_phrases(scope: &Scope, phrases: &[&str]) -> Result<Vec<Slot>> {
+    let forms = |phrase: &&str| {
+        Vec::from_iter(BTreeSet::from_iter(
+            scope.languages.iter().map(|language| wording::sequence(phrase, *language)),
+        ))
+    };
+    scope.with_phrases(&Vec::from_iter(BTreeSet::from_iter(phrases.iter().map(forms))))
 }

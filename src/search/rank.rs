@@ -4,10 +4,11 @@
 //! them are read more closely, by the positions of their words.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use tantivy::Result;
 
-use super::entry;
+use super::entry::{self, Naming};
 use super::passage::{self, Occurrences, saturate};
 use super::query::{Query, Term};
 use super::schema::FIELDS;
@@ -30,8 +31,8 @@ pub struct Candidate {
     /// Where its best passage is.
     pub position: u32,
     pub occurrences: Vec<Occurrences>,
-    /// The query is its title.
-    is_named: bool,
+    /// The query is its title or an alias.
+    naming: Option<Naming>,
     score: f32,
 }
 
@@ -73,7 +74,7 @@ pub fn rank(
         let passage = passage::best(&candidate.occurrences, scope.body_length(candidate.slot));
         candidate.score +=
             PASSAGE * passage.score + NEARNESS * passage::nearness(&candidate.occurrences);
-        candidate.position = if candidate.is_named { 0 } else { passage.position };
+        candidate.position = if candidate.naming.is_some() { 0 } else { passage.position };
     }
     candidates.sort_by(|a, b| order(scope, a, b));
     Ok(candidates)
@@ -81,7 +82,7 @@ pub fn rank(
 
 fn order(scope: &Scope, a: &Candidate, b: &Candidate) -> Ordering {
     let id = |candidate: &Candidate| &scope.document(candidate.slot).id;
-    b.is_named.cmp(&a.is_named).then(b.score.total_cmp(&a.score)).then_with(|| id(a).cmp(id(b)))
+    b.naming.cmp(&a.naming).then(b.score.total_cmp(&a.score)).then_with(|| id(a).cmp(id(b)))
 }
 
 /// The first score of each slot: BM25 in each field, with the term's rarity in that field.
@@ -127,24 +128,29 @@ fn shortlist(
     scores: &[f32],
     admits: &dyn Fn(&Document) -> bool,
 ) -> Result<Vec<Candidate>> {
-    let named = scope.postings(FIELDS.exact_title, entry::title_term(text).as_slice())?;
-    let mut named = named.iter().map(|(slot, _)| *slot).peekable();
+    let mut named = BTreeMap::new();
+    for naming in [Naming::Alias, Naming::Title] {
+        let postings =
+            scope.postings(FIELDS.exact_title, entry::name_term(text, naming).as_slice())?;
+        named.extend(postings.into_iter().map(|(slot, _)| (slot, naming)));
+    }
+    let mut named = named.into_iter().peekable();
     let mut best: Vec<Candidate> = Vec::new();
-    let mut to_beat = (false, f32::MIN_POSITIVE);
+    let mut to_beat = (None, f32::MIN_POSITIVE);
     let cut = |best: &mut Vec<Candidate>| {
         best.sort_by(|a, b| order(scope, a, b));
         best.truncate(SHORTLIST);
     };
     for (slot, &score) in (0..).zip(scores) {
-        let is_named = named.next_if_eq(&slot).is_some();
-        let is_outscored = if is_named == to_beat.0 { score < to_beat.1 } else { to_beat.0 };
+        let naming = named.next_if(|(named, _)| *named == slot).map(|(_, naming)| naming);
+        let is_outscored = if naming == to_beat.0 { score < to_beat.1 } else { naming < to_beat.0 };
         if is_outscored || !query.allows(slot) || !admits(scope.document(slot)) {
             continue;
         }
-        best.push(Candidate { slot, is_named, score, position: 0, occurrences: Vec::new() });
+        best.push(Candidate { slot, naming, score, position: 0, occurrences: Vec::new() });
         if best.len() == 2 * SHORTLIST {
             cut(&mut best);
-            to_beat = (best[SHORTLIST - 1].is_named, best[SHORTLIST - 1].score);
+            to_beat = (best[SHORTLIST - 1].naming, best[SHORTLIST - 1].score);
         }
     }
     cut(&mut best);

@@ -17,6 +17,8 @@ pub struct Fields {
     pub key: Field,
     pub fingerprint: Field,
     pub language: Field,
+    /// Some of its words were not indexed.
+    pub is_partial: Field,
     pub body_length: Field,
     pub title_length: Field,
     pub body: Field,
@@ -49,6 +51,7 @@ pub static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         key: builder.add_u64_field("key", FAST),
         fingerprint: builder.add_u64_field("fingerprint", FAST),
         language: builder.add_u64_field("language", FAST),
+        is_partial: builder.add_u64_field("is_partial", FAST),
         body_length: builder.add_u64_field("body_length", FAST),
         title_length: builder.add_u64_field("title_length", FAST),
         page: builder.add_bytes_field("page", STORED),

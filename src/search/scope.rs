@@ -7,20 +7,22 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tantivy::postings::Postings;
-use tantivy::query::{EnableScoring, PhraseQuery, Query, TermQuery};
+use tantivy::query::{EnableScoring, Query};
 use tantivy::schema::{Field, IndexRecordOption, Value};
 use tantivy::termdict::{TermDictionary, TermStreamer};
 use tantivy::{DocId, DocSet, Result, TantivyDocument, Term};
 use tantivy_fst::Automaton;
 
-use super::Snapshot;
 use super::schema::FIELDS;
 use super::snapshot::Segment;
+use super::{Snapshot, phrases};
 use crate::analysis::Language;
 use crate::model::{Catalog, Document, DocumentKey};
 
 /// A visible document's number within a scope. It rises with the segment and the row.
 pub(super) type Slot = u32;
+/// A word that one document has more often than this tells nothing more about where to look.
+const MAX_POSITIONS: usize = 5000;
 const HIDDEN: Slot = Slot::MAX;
 
 pub struct Scope {
@@ -31,6 +33,7 @@ pub struct Scope {
     /// By slot, relative to the average. Apart from the members, since every posting reads one.
     body_lengths: Vec<f32>,
     title_lengths: Vec<f32>,
+    /// The commonest first. English is always among them.
     pub(super) languages: Vec<Language>,
 }
 
@@ -49,8 +52,7 @@ impl Scope {
         is_visible: impl Fn(&Document) -> bool,
     ) -> Self {
         let mut members = Vec::new();
-        let mut is_spoken = [false; Language::COUNT];
-        is_spoken[Language::ENGLISH.number()] = true;
+        let mut documents_in = [0; Language::COUNT];
         let mut segments = Vec::new();
         for segment in &snapshot.segments {
             let mut slots = vec![HIDDEN; segment.reader.max_doc() as usize];
@@ -62,7 +64,7 @@ impl Scope {
                     continue;
                 }
                 slots[number as usize] = members.len() as Slot;
-                is_spoken[row.language.number()] = true;
+                documents_in[row.language.number()] += 1;
                 let (body_length, title_length) = (row.body_length, row.title_length);
                 members.push(Member {
                     key: row.key,
@@ -76,6 +78,12 @@ impl Scope {
                 segments.push((segment.clone(), slots));
             }
         }
+        let mut languages: Vec<_> =
+            (0..Language::COUNT as u64).map(Language::from_number).collect();
+        languages.retain(|&language| {
+            documents_in[language.number()] > 0 || language == Language::ENGLISH
+        });
+        languages.sort_by_key(|language| std::cmp::Reverse(documents_in[language.number()]));
         let relative = |length: fn(&Member) -> u64| {
             let average = (members.iter().map(length).sum::<u64>() as f32
                 / members.len().max(1) as f32)
@@ -86,11 +94,7 @@ impl Scope {
             catalog: catalog.clone(),
             body_lengths: relative(|member| member.body_length.into()),
             title_lengths: relative(|member| member.title_length.into()),
-            languages: (0..)
-                .zip(is_spoken)
-                .filter(|(_, is_spoken)| *is_spoken)
-                .map(|(number, _)| Language::from_number(number))
-                .collect(),
+            languages,
             segments,
             members,
         }
@@ -179,6 +183,7 @@ impl Scope {
                     if postings.seek(row) == row {
                         let is_merged = !list.is_empty();
                         postings.append_positions_with_offset(0, list);
+                        list.truncate(MAX_POSITIONS);
                         if is_merged {
                             list.sort();
                             list.dedup();
@@ -190,18 +195,12 @@ impl Scope {
         Ok(all)
     }
 
-    /// The documents whose body has these terms in a row, by slot.
-    pub(super) fn with_phrase(&self, terms: &[String]) -> Result<Vec<Slot>> {
-        let mut terms: Vec<_> =
-            terms.iter().map(|term| Term::from_field_text(FIELDS.body, term)).collect();
-        let query: Box<dyn Query> = match terms.len() {
-            0 => return Ok(Vec::new()),
-            1 => Box::new(TermQuery::new(terms.remove(0), IndexRecordOption::Basic)),
-            _ => Box::new(PhraseQuery::new(terms)),
-        };
-        let weight = query.weight(EnableScoring::disabled_from_schema(&FIELDS.schema))?;
+    /// The documents whose body has all of some phrases, by slot. Each phrase is given in all its forms.
+    pub(super) fn with_phrases(&self, phrases: &[Vec<Vec<String>>]) -> Result<Vec<Slot>> {
         let mut found = Vec::new();
         for (segment, slots) in &self.segments {
+            let query = phrases::query(phrases, &*segment.reader.inverted_index(FIELDS.body)?)?;
+            let weight = query.weight(EnableScoring::disabled_from_schema(&FIELDS.schema))?;
             weight.for_each_no_score(&segment.reader, &mut |rows| {
                 found.extend(
                     rows.iter().map(|&row| slots[row as usize]).filter(|&slot| slot != HIDDEN),

@@ -1,7 +1,7 @@
 //! Cutting a block of plain text at the places where a snippet may start.
 
 use super::snippet::MAX_CHARACTERS;
-use crate::markdown::clip;
+use crate::markdown::is_longer;
 
 /// A sentence too long for a snippet is cut into clauses of at most this many characters.
 const CLAUSE_CHARACTERS: usize = 90;
@@ -25,7 +25,7 @@ pub fn split<'a>(text: &'a str, is_code: bool, mut emit: impl FnMut(&'a str, boo
         };
         let (mut sentence, after) = rest.split_at(length);
         rest = after;
-        let is_long = clip(sentence, MAX_CHARACTERS).len() < sentence.len();
+        let is_long = is_longer(sentence, MAX_CHARACTERS);
         let mut is_start = true;
         while !sentence.is_empty() {
             let (piece, after) =

@@ -28,6 +28,7 @@ pub(super) struct Row {
     pub key: DocumentKey,
     pub fingerprint: u64,
     pub language: Language,
+    pub is_partial: bool,
     pub body_length: u32,
     pub title_length: u16,
 }
@@ -66,6 +67,11 @@ impl Snapshot {
             }
         };
         Ok(Self { segments: meta.segments.into_iter().map(open).collect::<tantivy::Result<_>>()? })
+    }
+
+    /// The documents that have more distinct words than are indexed.
+    pub fn partly_indexed(&self) -> impl Iterator<Item = DocumentKey> {
+        self.rows().filter(|row| row.is_partial).map(|row| row.key)
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = &Row> {
@@ -112,11 +118,13 @@ fn read_rows(reader: &SegmentReader) -> tantivy::Result<Arc<[Option<Row>]>> {
     let (keys, fingerprints, languages) =
         (column(fields.key)?, column(fields.fingerprint)?, column(fields.language)?);
     let (body_lengths, title_lengths) = (column(fields.body_length)?, column(fields.title_length)?);
+    let partial = column(fields.is_partial)?;
     let row = |number| {
         Some(Row {
             key: DocumentKey(keys.first(number)? as u32),
             fingerprint: fingerprints.first(number)?,
             language: Language::from_number(languages.first(number)?),
+            is_partial: partial.first(number)? != 0,
             body_length: body_lengths.first(number)? as u32,
             title_length: title_lengths.first(number)? as u16,
         })

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::page::{Page, Piece, Role};
 use super::passage::Occurrences;
-use crate::markdown::{SectionNames, clip};
+use crate::markdown::{SectionNames, Trail, clip, is_longer};
 
 pub const MAX_CHARACTERS: usize = 300;
 /// A sentence is not begun with less room than this.
@@ -49,6 +49,17 @@ pub struct Reading<'a> {
     values: Vec<f32>,
     /// The share of the query that the title has.
     topic: f32,
+}
+
+/// Where a piece stands.
+#[derive(Default)]
+struct Place {
+    /// The terms of its own heading, and of all that it stands under.
+    in_heading: TermSet,
+    in_trail: TermSet,
+    /// How many pieces of text there have been, itself included.
+    in_document: u32,
+    in_section: u32,
 }
 
 /// Pieces of one group may stand in one snippet.
@@ -100,7 +111,13 @@ impl<'a> Reading<'a> {
     }
 
     pub fn snippet(&self) -> Snippet {
-        self.best_start().map_or_else(|| self.only_heading(), |start| self.from(start))
+        // A document with no text at all shows its title.
+        let start = self.best_start().unwrap_or(0);
+        match self.page.pieces.get(start) {
+            Some(piece) if group(piece.role).is_some() => self.from(start),
+            Some(piece) => self.placed(start, piece.text),
+            None => Snippet::default(),
+        }
     }
 
     fn value(&self, mut set: TermSet) -> f32 {
@@ -129,47 +146,66 @@ impl<'a> Reading<'a> {
         pieces.get(index).is_some_and(|piece| group(piece.role) == group(pieces[start].role))
     }
 
+    /// The first of the pieces at which the best run starts.
     fn best_start(&self) -> Option<usize> {
-        let mut trail: Vec<(u8, TermSet)> = Vec::new();
-        let (mut in_heading, mut in_outer) = (0, 0);
-        let (mut in_document, mut in_section) = (0.0, 0.0);
+        let mut trail = Trail::default();
+        let mut place = Place::default();
         let mut best = None;
         for (index, piece) in self.page.pieces.iter().enumerate() {
-            if let Role::Heading(level) = piece.role {
-                trail.retain(|(outer, _)| *outer < level);
-                (in_heading, in_outer) =
-                    (self.terms_in[index], trail.iter().fold(0, |all, (_, set)| all | set));
-                trail.push((level, in_heading));
-                in_section = 0.0;
-            }
-            if group(piece.role).is_none() {
-                continue;
-            }
-            (in_document, in_section) = (in_document + 1.0, in_section + 1.0);
-            let sets = &self.terms_in[self.run(index).0];
-            // Without a word of the query, no run beats the one that opens its section.
-            if in_section > 1.0 && sets.iter().all(|set| set & !in_heading == 0) {
-                continue;
-            }
-            let covered = sets.iter().fold(in_heading, |all, set| all | set);
-            let score = self.value(covered)
-                + IN_OUTER_HEADING * self.value(in_outer & !covered)
-                + IN_HEADING * self.value(in_heading)
-                + IN_BEST_SENTENCE
-                    * sets.iter().map(|set| self.value(set | in_heading)).fold(0.0, f32::max)
-                + IN_FIRST_SENTENCE * self.value(self.terms_in[index] & !in_heading)
-                + OPENING * self.topic / in_document
-                + SECTION_OPENING / in_section;
             let score = match piece.role {
-                Role::Clause => FROM_CLAUSE * score,
-                Role::Code => FROM_CODE * score,
-                _ => score,
+                Role::Heading(level) => {
+                    trail.enter(level, self.terms_in[index]);
+                    let in_trail = trail.iter().fold(0, |all, (_, set)| all | set);
+                    place = Place {
+                        in_heading: self.terms_in[index],
+                        in_trail,
+                        in_section: 0,
+                        ..place
+                    };
+                    self.score_of_bare_heading(index, level)
+                }
+                Role::Label => None,
+                role => {
+                    place.in_document += 1;
+                    place.in_section += 1;
+                    self.score_of_run(index, &place).map(|score| score * worth_as_start(role))
+                }
             };
-            if best.is_none_or(|(_, best)| score > best) {
+            if let Some(score) = score.filter(|&score| best.is_none_or(|(_, best)| score > best)) {
                 best = Some((index, score));
             }
         }
         best.map(|(index, _)| index)
+    }
+
+    fn score_of_run(
+        &self,
+        start: usize,
+        &Place { in_heading, in_trail, in_document, in_section }: &Place,
+    ) -> Option<f32> {
+        let sets = &self.terms_in[self.run(start).0];
+        let covered = sets.iter().fold(in_heading, |all, set| all | set);
+        // Without a word of the query, no run beats the one that opens its section.
+        (covered != in_heading || in_section == 1).then(|| {
+            self.value(covered)
+                + IN_OUTER_HEADING * self.value(in_trail & !covered)
+                + IN_HEADING * self.value(in_heading)
+                + IN_BEST_SENTENCE
+                    * sets.iter().map(|set| self.value(set | in_heading)).fold(0.0, f32::max)
+                + IN_FIRST_SENTENCE * self.value(self.terms_in[start] & !in_heading)
+                + OPENING * self.topic / in_document as f32
+                + SECTION_OPENING / in_section as f32
+        })
+    }
+
+    /// A heading with nothing under it can only be shown itself.
+    fn score_of_bare_heading(&self, index: usize, level: u8) -> Option<f32> {
+        let is_bare = self
+            .page
+            .pieces
+            .get(index + 1)
+            .is_none_or(|next| matches!(next.role, Role::Heading(next) if next <= level));
+        is_bare.then(|| self.value(self.terms_in[index]))
     }
 
     fn from(&self, start: usize) -> Snippet {
@@ -200,33 +236,30 @@ impl<'a> Reading<'a> {
         self.placed(run.start, &text)
     }
 
-    /// For a document that has nothing but headings or a title.
-    fn only_heading(&self) -> Snippet {
-        let by_value = |&a: &usize, &b: &usize| {
-            self.value(self.terms_in[a]).total_cmp(&self.value(self.terms_in[b]))
-        };
-        let best = (0..self.terms_in.len()).rev().max_by(by_value);
-        best.map_or_else(Snippet::default, |index| self.placed(index, self.page.pieces[index].text))
-    }
-
     fn placed(&self, index: usize, text: &str) -> Snippet {
-        let mut snippet =
-            Snippet { text: fit(text), line: self.page.line(index), ..Snippet::default() };
-        let mut inner = u8::MAX;
-        for (index, piece) in self.page.pieces[..=index].iter().enumerate().rev() {
-            if let Role::Heading(level) = piece.role
-                && level < inner
-            {
-                inner = level;
-                snippet.section.get_or_insert_with(|| {
-                    self.page
-                        .name(index)
-                        .map_or_else(|| SectionNames::unnumbered(piece.text), str::to_owned)
-                });
-                snippet.trail.insert(0, on_one_line(piece.text));
+        let mut trail = Trail::default();
+        for (index, piece) in self.page.pieces[..=index].iter().enumerate() {
+            if let Role::Heading(level) = piece.role {
+                trail.enter(level, (index, piece.text));
             }
         }
-        snippet
+        let name = |(_, (index, heading)): &(u8, (usize, &str))| {
+            self.page.name(*index).map_or_else(|| SectionNames::unnumbered(heading), str::to_owned)
+        };
+        Snippet {
+            text: fit(text),
+            line: self.page.line(index),
+            section: trail.iter().next_back().map(name),
+            trail: trail.iter().map(|(_, (_, heading))| on_one_line(heading)).collect(),
+        }
+    }
+}
+
+fn worth_as_start(role: Role) -> f32 {
+    match role {
+        Role::Clause => FROM_CLAUSE,
+        Role::Code => FROM_CODE,
+        _ => 1.0,
     }
 }
 
@@ -237,7 +270,7 @@ fn on_one_line(text: &str) -> String {
 /// Cut at a word if it is too long.
 fn fit(text: &str) -> String {
     let text = on_one_line(text);
-    if clip(&text, MAX_CHARACTERS).len() == text.len() {
+    if !is_longer(&text, MAX_CHARACTERS) {
         return text;
     }
     let kept = clip(&text, MAX_CHARACTERS - 1);

@@ -86,11 +86,21 @@ impl Wanted {
     }
 }
 
-/// What stands between pairs of quotation marks. A lone mark is punctuation.
+/// What stands between pairs of quotation marks. A lone mark is punctuation, and one after a number means inches.
 pub fn phrases(text: &str) -> Vec<&str> {
-    let stretches: Vec<_> = text.split(QUOTES).collect();
-    let closed = stretches[1..].chunks_exact(2).map(|pair| pair[0]);
-    closed.filter(|phrase| phrase.contains(char::is_alphanumeric)).collect()
+    let mut phrases = Vec::new();
+    let mut start = None;
+    for (at, mark) in text.match_indices(QUOTES) {
+        match start.take() {
+            Some(start) => phrases.push(&text[start..at]),
+            None => {
+                start =
+                    (!text[..at].ends_with(|c: char| c.is_ascii_digit())).then_some(at + mark.len())
+            }
+        }
+    }
+    phrases.retain(|phrase| phrase.contains(char::is_alphanumeric));
+    phrases
 }
 
 /// A text's term at each position, in one language.
@@ -110,8 +120,11 @@ pub fn content(text: &str, kept: &BTreeSet<String>, languages: &[Language]) -> V
     let count = |language: &Language| {
         all.iter().filter(|wanted| wanted.is_function_word(*language, is_shouted)).count()
     };
-    // The last of equals wins, and English comes first.
-    let language = languages.iter().copied().rev().max_by_key(count).unwrap_or_default();
+    // One hit is no evidence against the commonest language: "hat" and "war" are German function words.
+    let evidence = |language: &Language| {
+        count(language).saturating_sub(usize::from(*language != languages[0]))
+    };
+    let language = languages.iter().copied().rev().max_by_key(evidence).unwrap_or_default();
     if count(&language) < all.len() {
         all.retain(|wanted| {
             !wanted.is_function_word(language, is_shouted) || kept.contains(&fold(&wanted.text))

@@ -14,12 +14,14 @@ use rusqlite::{Connection, ErrorCode, OptionalExtension};
 pub use text::PackedText;
 pub use write::Transaction;
 
+use crate::home::FileId;
 use crate::model::{Document, DocumentKey, Pin, Tenant, TenantKey, TextHash, Version};
 use crate::{Error, Result};
 
 /// One connection.
 pub struct Store {
     path: PathBuf,
+    file: Option<FileId>,
     connection: Mutex<Connection>,
 }
 

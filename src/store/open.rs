@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use rusqlite::Connection;
 
 use super::Store;
-use crate::home::{Home, open_private_file};
+use crate::home::{FileId, Home, open_private_file};
 use crate::{Error, Result};
 
 /// Schema `n` is what the first `n` of these make. Add to the end; never change one that was released.
@@ -51,6 +51,17 @@ impl Store {
         Self::connect(self.path.clone())
     }
 
+    /// Versions that were written into a file that has lost its name would be gone with this process.
+    pub fn refuse_if_replaced(&self) -> Result<()> {
+        match FileId::of(&self.path) == self.file {
+            true => Ok(()),
+            false => Err(Error::WrongIndex(format!(
+                "{} was removed or replaced while in use. Restart the server",
+                self.path.display()
+            ))),
+        }
+    }
+
     /// Moves a long log into the database. SQLite would do it within a commit; this can run beside other work.
     pub fn checkpoint_if_due(&self) -> Result<()> {
         let log_size = self.path.with_extension("db-wal").metadata().map_or(0, |log| log.len());
@@ -63,7 +74,7 @@ impl Store {
 
     fn connect(path: PathBuf) -> Result<Self> {
         let connection = Connection::open(&path).map_err(|error| Error::storage(&path, error))?;
-        let store = Self { path, connection: Mutex::new(connection) };
+        let store = Self { file: FileId::of(&path), path, connection: Mutex::new(connection) };
         store.with(|connection| {
             connection.busy_timeout(Duration::from_secs(10))?;
             // FULL, because a version that was cited must survive a power cut.

@@ -232,3 +232,16 @@ fn on_a_full_disk_withdrawn_text_is_not_served_and_nothing_is_lost() {
     assert_eq!(roomy.versions(&uri("pumps"), "version"), ["3", "2", "1"]);
     wait_until("the first server to recover", || reader.found("solar") == ["pumps.md"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_server_whose_index_was_replaced_gives_out_no_new_version() {
+    let site = waterworks();
+    let mut reader = site.reader();
+    assert_eq!(reader.found("electric"), ["pumps.md"]);
+    fs::remove_dir_all(&site.index).unwrap();
+    site.reindex();
+    site.write("pumps.md", "Solar pumps.\n");
+    reader.assert_refused(&uri("pumps"));
+    assert_mentions(&reader.search("solar")["notice"], "cannot be updated");
+}

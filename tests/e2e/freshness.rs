@@ -195,3 +195,27 @@ fn ignored_folders_cost_no_watches() {
     assert!(without >= 2);
     assert_eq!(watches(Site::with(&[&served[..], &ignored].concat())), without);
 }
+
+#[test]
+fn an_ignore_file_that_is_half_saved_lets_nothing_in() {
+    let site = Site::with(&[
+        ("map.md", "North.\n"),
+        ("nests/owl.md", "Oak.\n"),
+        (".pressmarkignore", "nests/\n"),
+    ]);
+    site.reindex();
+    let mut file = File::create(site.place(".pressmarkignore")).unwrap();
+    assert_eq!(site.reader().list("path"), ["map.md"]);
+    file.write_all(b"nests/\n").unwrap();
+}
+
+#[test]
+fn a_staff_document_is_not_opened_by_a_save_that_has_stalled() {
+    let site = Site::with(&[("nests.md", staff_page("Nests", "Oak."))]);
+    site.reindex();
+    let mut file = File::create(site.place("nests.md")).unwrap();
+    file.write_all(b"--").unwrap();
+    file.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    assert_eq!(site.reader().list("path"), NONE);
+    assert_eq!(site.staff().list("version"), ["1"]);
+}

@@ -178,3 +178,17 @@ fn forget_erases_a_deleted_document_but_never_a_current_text() {
     staff.tool_error("document_history", json!({"uri": uri("fares")}));
     assert_eq!(staff.found("north"), ["map.md"]);
 }
+
+#[test]
+fn what_git_takes_for_a_rename_is_none_without_a_shared_title_or_name() {
+    let site = Site::with(&[("ferries.md", article("Ferries", "terms"))]);
+    site.git("init");
+    site.commit("2026-01-01T00:00:00Z");
+    site.remove("ferries.md");
+    site.write("trams.md", article("Trams", "terms"));
+    site.commit("2026-02-01T00:00:00Z");
+    site.run("index", &["--from-git"]).ok();
+    let mut staff = site.staff();
+    assert_eq!(staff.list("uri version"), [format!("{} 1", uri("trams"))]);
+    staff.assert_refused(&uri("ferries"));
+}

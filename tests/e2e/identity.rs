@@ -320,3 +320,42 @@ fn the_default_index_follows_a_moved_folder_too() {
     let first = run(site.pressmark().args(["read", "handbook", &uri("tents/versions/1")]));
     assert_eq!(first.ok(), tents());
 }
+
+#[test]
+fn a_move_made_by_copying_and_then_deleting_keeps_a_doc_id() {
+    let text = "---\ndoc_id: pitches\n---\nLevel ground.\n";
+    let site = Site::with(&[("a.md", text)]);
+    site.reindex();
+    site.write("b.md", text);
+    site.reindex();
+    site.remove("a.md");
+    assert_eq!(site.reader().list("uri path"), [format!("{} b.md", uri("pitches"))]);
+    assert_eq!(site.problems(), NONE);
+}
+
+#[test]
+fn an_untitled_index_page_does_not_take_the_id_of_one_that_moved_away() {
+    let site = Site::with(&[("guides/index.md", "Pitch on level ground.\n")]);
+    site.reindex();
+    site.rename("guides", "manual");
+    site.reindex();
+    site.write("guides/index.md", "Our guides speak Welsh.\n");
+    assert_eq!(site.reader().read(&uri("guides")), "Pitch on level ground.\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_found_at_its_new_path_before_its_old_one_is_missed_keeps_its_id() {
+    let site = Site::with(&[("camp/tents.md", tents())]);
+    let mut reader = site.reader();
+    assert_eq!(reader.list("uri"), [uri("camp-tents")]);
+    // Two scanners race each move, so that some list one folder before it and the other after.
+    for step in 0..40 {
+        let [from, to] = if step % 2 == 0 { ["camp", "field"] } else { ["field", "camp"] };
+        let mut scanner = spawn(site.command("index", &[]).stdout(std::process::Stdio::null()));
+        reader.list("uri");
+        site.rename(&format!("{from}/tents.md"), &format!("{to}/tents.md"));
+        assert!(scanner.wait().unwrap().success());
+        assert_eq!(reader.list("uri path"), [format!("{} {to}/tents.md", uri("camp-tents"))]);
+    }
+}

@@ -159,3 +159,70 @@ fn rules_are_read_as_windows_saves_them() {
         assert_eq!(site.serve(&["--user", "rita"]).list("uri"), ["policy://mill/flour"]);
     }
 }
+
+#[test]
+fn a_staff_folder_stays_hidden_however_it_is_renamed_and_whatever_is_added_to_it() {
+    let site = mill();
+    site.write("office/debts.md", "Debts.\n");
+    let mut reader = site.reader();
+    for name in ["debts.md", "wages.md"] {
+        reader.list("path");
+        site.rename(&format!("office/{name}"), &format!("bureau/{name}"));
+    }
+    assert_eq!(reader.list("path"), PUBLIC);
+
+    site.write("bureau/2027/bonus.md", "Bonus.\n");
+    site.write("office/keys.md", "Keys.\n");
+    assert_eq!(reader.list("path"), PUBLIC);
+    site.rename("bureau", "desk");
+    site.write("shop/bread.md", "Bread.\n");
+    assert_eq!(reader.list("path"), ["flour.md", "shop/bread.md"]);
+}
+
+#[test]
+fn a_staff_folder_that_was_renamed_in_git_stays_hidden_on_import() {
+    let site = mill();
+    site.git("init");
+    site.commit("2026-01-01T00:00:00Z");
+    site.rename("office", "bureau");
+    site.commit("2026-02-01T00:00:00Z");
+    site.run("index", &["--from-git"]).ok();
+    assert_eq!(site.reader().list("path"), PUBLIC);
+}
+
+#[test]
+fn a_typo_in_a_pattern_opens_nothing() {
+    let site = mill();
+    let mut reader = site.reader();
+    assert_eq!(reader.list("path"), PUBLIC);
+    site.write(CONFIG, RULES.replace("office/", "ofice/"));
+    assert_eq!(reader.list("path"), PUBLIC);
+    assert_mentions(&site.status()["problems"], "ofice/");
+}
+
+#[cfg(unix)]
+#[test]
+fn rules_behind_a_link_apply_at_once() {
+    let site = Site::with(&[
+        ("office/wages.md", "Barley.\n"),
+        ("../rules.toml", "[tenants.mill]\npath = '.'\n"),
+    ]);
+    std::os::unix::fs::symlink("../rules.toml", site.place(CONFIG)).unwrap();
+    let mut reader = site.reader();
+    assert_eq!(reader.list("path"), ["office/wages.md"]);
+    site.write("../rules.toml", RULES);
+    assert_eq!(reader.list("path"), NONE);
+}
+
+#[test]
+fn a_connection_keeps_its_tenant_when_another_takes_that_name() {
+    let rules =
+        |x: &str, y: &str| format!("[tenants.{x}]\npath = 'x'\n[tenants.{y}]\npath = 'y'\n");
+    let site =
+        Site::with(&[("x/r.md", "Rye.\n"), ("y/r.md", "Yeast.\n"), (CONFIG, &rules("a", "b"))]);
+    let mut reader = site.serve(&["--tenant", "a"]);
+    assert_eq!(reader.read("policy://a/r"), "Rye.\n");
+    site.write(CONFIG, rules("c", "a"));
+    assert_eq!(reader.list("uri"), ["policy://c/r"]);
+    assert_eq!(reader.read("policy://a/r"), "Rye.\n");
+}

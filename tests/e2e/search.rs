@@ -344,3 +344,36 @@ fn descriptive_front_matter_is_searched_and_other_keys_are_not() {
     }
     assert_eq!(reader.found("unseen layout"), NONE);
 }
+
+#[test]
+fn a_foreign_document_takes_no_word_from_an_english_query() {
+    let german = "Der Antrag wird von der Abteilung geprüft und dann an die Kasse geschickt, wenn er gültig ist.";
+    let site = numbered(["Hard disks are hard.", "Wear a hard hat on the site.", german]);
+    assert_eq!(site.reader().found("hard hat"), ["1.md", "0.md"]);
+}
+
+#[test]
+fn short_texts_inch_marks_and_compounds_are_found() {
+    assert_each_found_first(&[
+        ("Zürich office opening hours: 9–5", &["open"]),
+        ("Order a 27 inch monitor.", &["24\" or 27\" monitor"]),
+        (
+            "Der Urlaubsantrag wird von der Leitung geprüft, bevor er in die Akte kommt.",
+            &["Urlaub"],
+        ),
+        (
+            "Die Kosten für die Reise werden am Ende des Monats von der Kasse erstattet.",
+            &["Reisekosten"],
+        ),
+    ]);
+}
+
+#[test]
+fn the_answer_at_the_end_of_a_very_long_line_is_embedded_in_the_prompt() {
+    let line = "Nothing to see here. ".repeat(3000) + "The heron limit is 43.";
+    let arguments =
+        json!({ "name": "answer_from_docs", "arguments": { "question": "heron limit" } });
+    let site = numbered([line.as_str()]);
+    let prompt = site.reader().result("prompts/get", arguments);
+    assert_mentions(&prompt["messages"][0]["content"]["resource"]["text"], "heron limit is 43");
+}
