@@ -201,7 +201,7 @@ impl Analyzer {
 }
 
 /// A word of up to 16 bytes as a number. It is cut from the text that holds it, which takes no branch on its length.
-#[inline]
+#[inline(always)]
 fn packed(word: &str, text: &str) -> Option<u128> {
     let unused_bytes = 16usize.checked_sub(word.len())?;
     let from_word = &text.as_bytes()[word.as_ptr().addr() - text.as_ptr().addr()..];

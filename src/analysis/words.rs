@@ -107,12 +107,18 @@ fn starts_word(c: char) -> bool {
 
 /// How many of the bytes are letters and digits before any other. Without a branch, since no branch could guess.
 fn ascii_word_length(bytes: &[u8; 16]) -> usize {
-    let others = bytes.map(|byte| {
-        u8::from(((byte | 0x20).wrapping_sub(b'a') >= 26) & (byte.wrapping_sub(b'0') >= 10))
-    });
-    u128::from_le_bytes(others).trailing_zeros() as usize / 8
+    let each = |byte: u8| u128::from_le_bytes([byte; 16]);
+    // In a seven-bit byte, the sum carries into the top bit if the byte is at least the bound.
+    let within = |bytes: u128, first: u8, last: u8| {
+        (bytes + each(0x80 - first)) & !(bytes + each(0x7f - last))
+    };
+    let all = u128::from_le_bytes(*bytes);
+    let low = all & each(0x7f);
+    let in_word = (within(low | each(0x20), b'a', b'z') | within(low, b'0', b'9')) & !all;
+    (!in_word & each(0x80)).trailing_zeros() as usize / 8
 }
 
+#[inline]
 fn word_end(text: &str, start: usize) -> usize {
     let bytes = text.as_bytes();
     let mut end = start + bytes[start..].first_chunk().map_or(0, ascii_word_length);
@@ -168,6 +174,13 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn word_lengths_agree_with_a_plain_loop(word in "[09AZaz]{0,16}", rest: [u8; 16]) {
+            let bytes: Vec<_> = word.bytes().chain(rest).take(16).collect();
+            let expected = bytes.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+            prop_assert_eq!(ascii_word_length(bytes.first_chunk().unwrap()), expected);
+        }
 
         #[test]
         fn unicode_forms_read_alike(text in "[a-cé한がй ._+#\u{301}\u{e48}ก-]{0,20}|\\PC{0,20}") {

@@ -204,7 +204,7 @@ impl<'a> Batch<'a> {
             self.transaction.put_settings(self.settings)?;
         }
         if has_new_settings || !documents.iter().all(is_only_trust) {
-            documents.iter().try_for_each(|document| self.transaction.put_document(document))?;
+            self.transaction.put_documents(&documents)?;
             sequence = self.transaction.commit()?;
         }
         Ok(News { sequence, settings: self.settings.clone(), documents })

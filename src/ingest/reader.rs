@@ -58,10 +58,10 @@ impl<'a> Reader<'a> {
     /// Reads and compresses on every core, while `take` gets the files in order on this thread.
     pub fn read_each(
         &self,
-        files: &[&Listed],
+        files: &[Listed],
         mut take: impl FnMut(&str, Result<Content, Unread>) -> Result<()>,
     ) -> Result<()> {
-        let prepare = |file: &&Listed| {
+        let prepare = |file: &Listed| {
             let mut content = self.read(&file.path)?;
             if self.ledger.at(&file.path).is_none_or(|document| document.hash != content.hash) {
                 content.packed = Some(PackedText::new(&content.text));

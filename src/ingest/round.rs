@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use foldhash::HashSet;
-
 use super::batch::{Batch, Ending};
 use super::content::Content;
 use super::matching::Matches;
@@ -19,6 +17,7 @@ const ROUND_BYTES: u64 = 256 << 20;
 
 impl Plan {
     /// Commits the next part of the plan. The caller holds the writer's lock. `progress` hears of each file read.
+    /// After a failure the plan is of no more use.
     pub fn run_round(
         &mut self,
         root: &Path,
@@ -35,11 +34,11 @@ impl Plan {
             true => Matches::default(),
             false => Matches::find(&mut batch, &reader, &self.suspects, gone),
         };
-        let (due, later) = divide(&self.suspects, &matches);
+        let due = take_due(&mut self.suspects, &matches);
 
         let mut ending =
             Ending { keeps_stamps: self.work.cause == Cause::Start, ..Ending::default() };
-        ending.unread.extend(later.iter().filter_map(|file| batch.holder(&file.path)));
+        ending.unread.extend(self.suspects.iter().filter_map(|file| batch.holder(&file.path)));
         reader.read_each(&due, |path, outcome| {
             progress();
             let known = batch.holder(path).filter(|_| !matches.is_displaced(path));
@@ -66,28 +65,23 @@ impl Plan {
         })?;
         let news = batch.commit(&ending)?;
         ledger.absorb(news)?;
-        (self.suspects, self.is_matched, self.has_new_settings) = (later, true, false);
+        (self.is_matched, self.has_new_settings) = (true, false);
         self.vanished.clear();
         self.unreadable.clear();
         Ok(())
     }
 }
 
-/// The files of this round, and those left for later. One that continues a document never waits.
-fn divide<'a>(suspects: &'a [Listed], matches: &'a Matches) -> (Vec<&'a Listed>, Vec<Listed>) {
-    let (mut due, mut later) = (Vec::from_iter(&matches.displaced), Vec::new());
-    let taken: HashSet<_> = due.iter().map(|file| file.path.as_str()).collect();
+/// Takes out the files of this round. One that continues a document never waits.
+fn take_due(suspects: &mut Vec<Listed>, matches: &Matches) -> Vec<Listed> {
+    suspects.retain(|file| !matches.is_displaced(&file.path) && !matches.is_undecided(&file.path));
     let mut budget = ROUND_BYTES;
-    for file in suspects
-        .iter()
-        .filter(|file| !taken.contains(file.path.as_str()) && !matches.is_undecided(&file.path))
-    {
-        if budget > 0 || matches.claim_of(&file.path).is_some() {
-            due.push(file);
-        } else {
-            later.push(file.clone());
-        }
+    let is_due = |file: &mut Listed| {
+        let has_room = budget > 0;
         budget = budget.saturating_sub(cost(file));
-    }
-    (due, later)
+        has_room || matches.claim_of(&file.path).is_some()
+    };
+    let due = matches.displaced.iter().cloned().chain(suspects.extract_if(.., is_due)).collect();
+    suspects.shrink_to_fit();
+    due
 }

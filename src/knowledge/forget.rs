@@ -57,7 +57,8 @@ impl Library {
         let transaction = store.begin()?;
         transaction.erase_versions(document.key, &doomed)?;
         if takes_last {
-            transaction.put_document(&without_last_text(document, doomed.len() == all.len()))?;
+            transaction
+                .put_documents(&[without_last_text(document, doomed.len() == all.len()).into()])?;
         }
         transaction.commit()?;
         store.scrub()?;

@@ -45,12 +45,15 @@ pub fn ids_for(path: &str) -> impl Iterator<Item = String> + use<> {
     }
     names.retain(|name| !name.is_empty());
     let whole = names.join("-");
-    let path: String = path.nfc().collect();
+    let path = path.to_owned();
     let hashed = (0..).map(move |attempt| {
         let fits = |tail: &String| tail.len() + 1 + TextHash::SHORT_LENGTH <= MAX_LENGTH;
         let tail = (0..names.len()).map(|first| names[first..].join("-")).find(fits);
         let stem = tail.or_else(|| names.last().cloned()).unwrap_or_else(|| "doc".to_owned());
-        ending_in(&stem, &TextHash::of(&(path.clone() + &"/".repeat(attempt))).short())
+        ending_in(
+            &stem,
+            &TextHash::of(&(path.nfc().collect::<String>() + &"/".repeat(attempt))).short(),
+        )
     });
     is_valid(&whole).then_some(whole).into_iter().chain(hashed)
 }

@@ -11,7 +11,7 @@ use crate::analysis::{Analyzer, Language, Tape, TermId, folded_words};
 use crate::markdown::{Block, BlockKind, Markdown, Plain, SectionNames, is_longer};
 use crate::model::{Document, DocumentKey, TextHash, path};
 
-const LANGUAGE_SAMPLE_BYTES: usize = 1000;
+const LANGUAGE_SAMPLE_BYTES: usize = 600;
 
 /// The terms of each indexed field.
 #[derive(Default)]
@@ -131,7 +131,7 @@ fn language_sample(title: &str, plain: &Plain) -> String {
             break;
         }
         sample.push(' ');
-        sample.push_str(&block.text[..block.text.floor_char_boundary(LANGUAGE_SAMPLE_BYTES / 2)]);
+        sample.push_str(&block.text[..block.text.floor_char_boundary(LANGUAGE_SAMPLE_BYTES)]);
     }
     sample
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::Texts;
 use super::page::{self, Page};
 use super::query::Query;
@@ -10,6 +12,9 @@ use super::scope::Scope;
 use super::snippet::{Reading, Snippet};
 use crate::model::Document;
 use crate::{Error, Result};
+
+/// Snippets from less text are done before another thread has woken.
+const BYTES_WORTH_SHARING: u64 = 50_000;
 
 pub struct Question<'a> {
     pub text: &'a str,
@@ -36,11 +41,13 @@ pub struct Hit {
 pub fn find(scope: &Scope, question: &Question, texts: &Texts) -> Result<Found> {
     let query = Query::new(scope, question.text, question.synonyms).map_err(fault)?;
     let candidates = rank::rank(scope, question.text, &query, question.admits).map_err(fault)?;
-    let hits = candidates
-        .iter()
-        .take(question.limit)
-        .map(|candidate| hit(scope, candidate, texts))
-        .collect::<Result<_>>()?;
+    let best = &candidates[..candidates.len().min(question.limit)];
+    let hit = |candidate| hit(scope, candidate, texts);
+    let bytes: u64 = best.iter().map(|candidate| scope.document(candidate.slot).size).sum();
+    let hits = match bytes > BYTES_WORTH_SHARING {
+        true => best.par_iter().map(hit).collect::<Result<_>>()?,
+        false => best.iter().map(hit).collect::<Result<_>>()?,
+    };
     Ok(Found { hits, has_phrase: query.has_phrase(), corrections: query.corrections })
 }
 

@@ -73,7 +73,8 @@ impl SearchIndex {
         if difference.is_empty() {
             return Ok(());
         }
-        let segments = self.build(&index, &difference.missing, texts, progress)?;
+        let segments =
+            self.build(&index, &difference.missing, catalog.fingerprints().len(), texts, progress)?;
         let commit = |writer: &mut IndexWriter| {
             for edition in difference.stale_editions {
                 writer.delete_term(Term::from_field_text(FIELDS.edition, &edition));
@@ -170,6 +171,7 @@ impl SearchIndex {
         &self,
         index: &Index,
         documents: &[&Document],
+        catalog_size: usize,
         texts: &Texts,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Vec<SegmentMeta>> {
@@ -179,7 +181,7 @@ impl SearchIndex {
             .min(MAX_WORKERS);
         let next = AtomicUsize::new(0);
         let work = |_| {
-            let mut builder = SegmentBuilder::new(index);
+            let mut builder = SegmentBuilder::new(index, catalog_size);
             while let Some(turn) =
                 documents.chunks(DOCUMENTS_PER_TURN).nth(next.fetch_add(1, Ordering::Relaxed))
             {

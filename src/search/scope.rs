@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use tantivy::postings::Postings;
 use tantivy::query::{EnableScoring, Query};
 use tantivy::schema::{Field, IndexRecordOption, Value};
@@ -23,6 +24,8 @@ use crate::model::{Catalog, Document, DocumentKey};
 pub(super) type Slot = u32;
 /// A word that one document has more often than this tells nothing more about where to look.
 const MAX_POSITIONS: usize = 5000;
+/// One that it has more often than this is everywhere, and its positions are not even read.
+const EVERYWHERE: u32 = 100_000;
 const HIDDEN: Slot = Slot::MAX;
 
 pub struct Scope {
@@ -180,7 +183,7 @@ impl Scope {
                     else {
                         continue;
                     };
-                    if postings.seek(row) == row {
+                    if postings.seek(row) == row && postings.term_freq() <= EVERYWHERE {
                         let is_merged = !list.is_empty();
                         postings.append_positions_with_offset(0, list);
                         list.truncate(MAX_POSITIONS);
@@ -197,17 +200,18 @@ impl Scope {
 
     /// The documents whose body has all of some phrases, by slot. Each phrase is given in all its forms.
     pub(super) fn with_phrases(&self, phrases: &[Vec<Vec<String>>]) -> Result<Vec<Slot>> {
-        let mut found = Vec::new();
-        for (segment, slots) in &self.segments {
+        let in_segment = |(segment, slots): &(Arc<Segment>, Vec<Slot>)| {
             let query = phrases::query(phrases, &*segment.reader.inverted_index(FIELDS.body)?)?;
             let weight = query.weight(EnableScoring::disabled_from_schema(&FIELDS.schema))?;
+            let mut found = Vec::new();
             weight.for_each_no_score(&segment.reader, &mut |rows| {
                 found.extend(
                     rows.iter().map(|&row| slots[row as usize]).filter(|&slot| slot != HIDDEN),
                 );
             })?;
-        }
-        Ok(found)
+            Ok(found)
+        };
+        Ok(self.segments.par_iter().map(in_segment).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// The terms of a field that have a start and that an automaton accepts, in order, each with the number of documents that have it.

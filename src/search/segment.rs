@@ -24,6 +24,8 @@ const MAX_TERMS: usize = 400_000;
 /// Writes segments one after another, and reuses its memory.
 pub struct SegmentBuilder<'a> {
     index: &'a Index,
+    /// The limits are divided by this.
+    thrift: usize,
     analyzer: Analyzer,
     tapes: Tapes,
     packer: PagePacker,
@@ -40,9 +42,19 @@ struct Open {
 }
 
 impl<'a> SegmentBuilder<'a> {
-    pub fn new(index: &'a Index) -> Self {
+    /// The memory that a large catalog takes is saved here.
+    pub fn new(index: &'a Index, catalog_size: usize) -> Self {
         let (analyzer, tapes, packer, inverter) = Default::default();
-        Self { index, analyzer, tapes, packer, inverter, open: None, finished: Vec::new() }
+        Self {
+            index,
+            thrift: if catalog_size > 100_000 { 2 } else { 1 },
+            analyzer,
+            tapes,
+            packer,
+            inverter,
+            open: None,
+            finished: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, document: &Document, text: &str) -> Result<()> {
@@ -59,8 +71,8 @@ impl<'a> SegmentBuilder<'a> {
             self.tapes.by_field().into_iter().for_each(|(_, tape)| tape.end_document());
             open.rows += 1;
         }
-        let is_full = self.tapes.body.entries() >= MAX_OCCURRENCES
-            || self.analyzer.terms().len() >= MAX_TERMS;
+        let is_full = self.tapes.body.entries() >= MAX_OCCURRENCES / self.thrift
+            || self.analyzer.terms().len() >= MAX_TERMS / self.thrift;
         self.open = Some(open);
         if is_full { self.close() } else { Ok(()) }
     }
@@ -87,7 +99,7 @@ impl<'a> SegmentBuilder<'a> {
             tape.clear();
         }
         postings.close()?;
-        if self.analyzer.terms().len() >= MAX_TERMS * 3 / 4 {
+        if self.analyzer.terms().len() >= MAX_TERMS / self.thrift * 3 / 4 {
             self.analyzer = Analyzer::default();
         }
         self.finished.push(segment.with_max_doc(rows).meta().clone());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rusqlite::types::Type;
-use rusqlite::{Connection, Result, Row, params};
+use rusqlite::{Connection, Result, Row, Statement, params};
 
 use serde::de::DeserializeOwned;
 
@@ -106,7 +106,10 @@ fn document(row: &Row) -> Result<Document> {
     })
 }
 
-pub fn put_document(connection: &Connection, document: &Document, sequence: u64) -> Result<()> {
+pub const PUT_DOCUMENT: &str = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+
+/// `insert` is [`PUT_DOCUMENT`].
+pub fn put_document(insert: &mut Statement, document: &Document, sequence: u64) -> Result<()> {
     let (presence, gone_since) = match document.presence {
         Presence::Live => ("live", None),
         Presence::Withheld => ("withheld", None),
@@ -117,7 +120,6 @@ pub fn put_document(connection: &Connection, document: &Document, sequence: u64)
     };
     let optional = |list: &[String]| (!list.is_empty()).then(|| json(list));
     let facts = &document.facts;
-    let sql = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     let values = params![
         document.key.0,
         sequence,
@@ -143,7 +145,7 @@ pub fn put_document(connection: &Connection, document: &Document, sequence: u64)
         document.hidden_by,
         document.public_since,
     ];
-    connection.prepare_cached(sql)?.execute(values).map(drop)
+    insert.execute(values).map(drop)
 }
 
 pub fn version(row: &Row) -> Result<Version> {

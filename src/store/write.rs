@@ -1,5 +1,7 @@
 //! Changing the store. Callers hold the writer's lock.
 
+use std::sync::Arc;
+
 use super::{PackedText, Settings, Store, rows};
 use crate::Result;
 use crate::model::{Document, DocumentKey, TenantKey, TextHash, Version};
@@ -13,7 +15,7 @@ pub struct Transaction<'a> {
 impl Store {
     pub fn begin(&self) -> Result<Transaction<'_>> {
         self.with(|connection| {
-            connection.execute_batch("BEGIN IMMEDIATE; PRAGMA cache_size = -24000")
+            connection.execute_batch("BEGIN IMMEDIATE; PRAGMA cache_size = -8000")
         })?;
         let mut transaction = Transaction { store: self, sequence: 0 };
         transaction.sequence = self.sequence()? + 1;
@@ -26,8 +28,13 @@ impl Transaction<'_> {
         self.store.with(|connection| rows::put_settings(connection, settings))
     }
 
-    pub fn put_document(&self, document: &Document) -> Result<()> {
-        self.store.with(|connection| rows::put_document(connection, document, self.sequence))
+    pub fn put_documents(&self, documents: &[Arc<Document>]) -> Result<()> {
+        self.store.with(|connection| {
+            let mut insert = connection.prepare_cached(rows::PUT_DOCUMENT)?;
+            documents
+                .iter()
+                .try_for_each(|document| rows::put_document(&mut insert, document, self.sequence))
+        })
     }
 
     pub fn put_text(&self, hash: &TextHash, text: &PackedText) -> Result<()> {
