@@ -8,7 +8,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "cannot open the folder {path}: {source}. Give the path of a readable folder of Markdown files"
+        "cannot open the folder {path}: {source}. Give the path of a readable folder of Markdown \
+         files"
     )]
     Folder { path: PathBuf, source: io::Error },
 
@@ -32,13 +33,15 @@ pub enum Error {
     WrongIndex(String),
 
     #[error(
-        "{path} is damaged ({cause}). It holds history that exists nowhere else, so it was left as it is. \
+        "{path} is damaged ({cause}). It holds history that exists nowhere else, so it was left \
+         as it is. \
          Restore it from a backup, or move its directory aside to start a new history"
     )]
     DamagedStore { path: PathBuf, cause: String },
 
     #[error(
-        "cannot use {path}: {cause}. Check its permissions and the free space on its disk, then try again"
+        "cannot use {path}: {cause}. Check its permissions and the free space on its disk, then \
+         try again"
     )]
     Storage { path: PathBuf, cause: String },
 

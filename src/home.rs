@@ -18,7 +18,8 @@ pub(crate) struct Lock {
 }
 
 impl Home {
-    /// The directory chosen for a canonical folder, else that folder's own under the user's data directory.
+    /// The directory chosen for a canonical folder, else that folder's own under the user's data
+    /// directory.
     pub fn locate(folder: &Path, chosen: Option<&Path>) -> Result<Self> {
         let Some(chosen) = chosen else {
             let no_home = |error| {
@@ -35,7 +36,8 @@ impl Home {
         let directory = resolve(chosen);
         if directory.starts_with(folder) {
             return Err(Error::WrongIndex(format!(
-                "the index {} would lie inside the docs folder, which Pressmark never writes into. Give --index a directory outside it",
+                "the index {} would lie inside the docs folder, which Pressmark never writes \
+                 into. Give --index a directory outside it",
                 directory.display()
             )));
         }
@@ -68,7 +70,8 @@ impl Home {
         self.lock("write.lock")
     }
 
-    /// For the moment in which a process sets itself up. Apart from the other, so that starting never waits for indexing.
+    /// For the moment in which a process sets itself up. Apart from the other, so that starting
+    /// never waits for indexing.
     pub fn lock_for_setup(&self) -> Result<Lock> {
         self.lock("setup.lock")
     }

@@ -5,7 +5,8 @@
 //! use pressmark::{Credentials, Library, Location, SearchRequest};
 //!
 //! let index = tempfile::tempdir()?;
-//! let mut library = Library::open(&Location { folder: "corpus".into(), index: Some(index.path().into()), moved_from: None })?;
+//! let location = Location { folder: "corpus".into(), index: Some(index.path().into()), moved_from: None };
+//! let mut library = Library::open(&location)?;
 //! library.update(&|_, _, _| {})?;
 //! let caller = library.admit(Credentials { user: Some("omar".into()), ..Credentials::default() })?;
 //! let request = SearchRequest { query: "return a damaged item".into(), ..SearchRequest::default() };
@@ -33,7 +34,8 @@ pub use knowledge::*;
 pub use model::Problem;
 pub use rules::{Credentials, Role};
 
-/// Writes a line for the operator. Stdout belongs to results and the protocol, and a closed stderr is no error.
+/// Writes a line for the operator. Stdout belongs to results and the protocol, and a closed stderr
+/// is no error.
 fn log(message: impl std::fmt::Display) {
     use std::io::Write;
     writeln!(std::io::stderr(), "pressmark: {message}").ok();

@@ -1,86 +1,19 @@
-//! A document's terms as numbers, in order, as the search index takes them in.
+//! Writing text onto tapes.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::tape::{NONE, Tape, TermId};
 use super::{
     Guess, Language, Stems, Token, fold, glyph_term, is_spellable, normalise, parts, scan, whole,
 };
 
-/// A term's number in an [`Analyzer`].
-pub type TermId = u32;
-
-/// Set on an entry that moves on by one position.
-const NEXT: u32 = 1 << 31;
-/// An entry that has no term.
-const NONE: TermId = NEXT - 1;
-
 /// Bounds the memory for one document. Natural text of any allowed length stays far below it.
 const MAX_NEW_WORDS: u32 = 500_000;
 
-/// The terms of one field, for one document after another.
-#[derive(Default)]
-pub struct Tape {
-    entries: Vec<u32>,
-    /// Where each finished document's entries end.
-    ends: Vec<usize>,
-    positions: u32,
-}
-
-impl Tape {
-    /// How many positions the open document has taken.
-    pub fn positions(&self) -> u32 {
-        self.positions
-    }
-
-    pub fn entries(&self) -> usize {
-        self.entries.len()
-    }
-
-    /// Leaves a position empty, so that no phrase runs across it.
-    pub fn skip(&mut self) {
-        self.advance(NONE);
-    }
-
-    /// Puts a term at the last position.
-    pub fn add(&mut self, term: TermId) {
-        self.entries.push(term);
-    }
-
-    fn advance(&mut self, term: TermId) {
-        self.entries.push(NEXT | term);
-        self.positions += 1;
-    }
-
-    pub fn end_document(&mut self) {
-        self.ends.push(self.entries.len());
-        self.positions = 0;
-    }
-
-    /// Keeps the memory.
-    pub fn clear(&mut self) {
-        self.entries.clear();
-        self.ends.clear();
-    }
-
-    /// Gives each term with its document's number and its position.
-    pub fn play(&self, mut hear: impl FnMut(TermId, u32, u32)) {
-        let mut start = 0;
-        for (document, &end) in (0..).zip(&self.ends) {
-            let mut taken = 0u32;
-            for &entry in &self.entries[start..end] {
-                taken += u32::from(entry >= NEXT);
-                if entry & NONE != NONE {
-                    hear(entry & NONE, document, taken.saturating_sub(1));
-                }
-            }
-            start = end;
-        }
-    }
-}
-
-/// Numbers terms, and remembers each word's: stemming every occurrence would double the time to index.
+/// Numbers terms, and remembers each word's: stemming every occurrence would double the time to
+/// index.
 #[derive(Default)]
 pub struct Analyzer {
     guess: Guess,
@@ -146,7 +79,7 @@ impl Analyzer {
 
     /// Writes the words met since the document began, for spelling correction.
     pub fn write_spellings(&mut self, tape: &mut Tape) {
-        tape.entries.append(&mut self.spellings);
+        tape.add_all(self.spellings.drain(..));
     }
 
     pub fn write(&mut self, text: &str, tape: &mut Tape) {
@@ -156,10 +89,11 @@ impl Analyzer {
                 let Known { term, list, .. } = self.recall(word, text, learn_word);
                 tape.advance(term);
                 if list != NONE {
-                    tape.entries.extend(
+                    tape.add_all(
                         self.vocabulary.lists[list as usize..]
                             .iter()
-                            .take_while(|&&term| term != NONE),
+                            .copied()
+                            .take_while(|&term| term != NONE),
                     );
                 }
             }
@@ -200,7 +134,8 @@ impl Analyzer {
     }
 }
 
-/// A word of up to 16 bytes as a number. It is cut from the text that holds it, which takes no branch on its length.
+/// A word of up to 16 bytes as a number. It is cut from the text that holds it, which takes no
+/// branch on its length.
 #[inline(always)]
 fn packed(word: &str, text: &str) -> Option<u128> {
     let unused_bytes = 16usize.checked_sub(word.len())?;
@@ -278,7 +213,8 @@ mod tests {
             tape.end_document();
             let mut played = Vec::new();
             tape.play(|term, _, position| played.push((position, analyzer.terms()[term as usize].to_string())));
-            let fresh = (0..).zip(&words).flat_map(|(position, word)| learn_word(word, Guess::default()).0.into_iter().map(move |term| (position, term)));
+            let terms_of = |word| learn_word(word, Guess::default()).0.into_iter();
+            let fresh = (0..).zip(&words).flat_map(|(at, word)| terms_of(word).map(move |term| (at, term)));
             prop_assert_eq!(played, fresh.collect::<Vec<_>>());
         }
     }

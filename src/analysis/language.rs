@@ -54,12 +54,14 @@ const LANGUAGES: [(Lang, Algorithm, Script, &str); 29] = [
     (Lang::Tam, Algorithm::Tamil, Script::Tamil, "ta"),
 ];
 
-/// What the published lists lack. Being rare in documents, these would count as a question's most telling words.
+/// What the published lists lack. Being rare in documents, these would count as a question's most
+/// telling words.
 const QUESTION_WORDS: [(&str, &str); 14] = [
     ("en", "could would might must shall whose please many much"),
     (
         "de",
-        "wer wen wem wessen wann warum weshalb wieso wofür womit wozu woher wohin worum wodurch viel viele wurde wurden",
+        "wer wen wem wessen wann warum weshalb wieso wofür womit wozu woher wohin worum wodurch \
+         viel viele wurde wurden",
     ),
     ("fr", "quel quelle quels quelles quoi quand comment pourquoi combien où puis peut dois doit"),
     ("es", "cuál cuáles cuánto cuánta cuántos cuántas puedo puede debo"),
@@ -70,7 +72,8 @@ const QUESTION_WORDS: [(&str, &str); 14] = [
     ("da", "hvordan hvornår hvorfor hvilken hvilke"),
     (
         "pl",
-        "co kto kiedy gdzie dlaczego jak jaki jaka jakie ile czy który która które i w z na do się nie jest",
+        "co kto kiedy gdzie dlaczego jak jaki jaka jakie ile czy który która które i w z na do \
+         się nie jest",
     ),
     ("cs", "co kdo kdy kde proč jak jaký jaká jaké kolik který která které a v na se je"),
     ("tr", "hangi kaç nedir"),
@@ -128,7 +131,8 @@ impl Language {
         char::from(b'A' + self.0)
     }
 
-    /// A wrong guess costs only inflections, since queries are stemmed in every document's language.
+    /// A wrong guess costs only inflections, since queries are stemmed in every document's
+    /// language.
     pub fn guess(sample: &str) -> Guess {
         static DETECTOR: LazyLock<Detector> =
             LazyLock::new(|| Detector::with_allowlist(LANGUAGES.map(|(lang, ..)| lang).to_vec()));

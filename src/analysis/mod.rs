@@ -3,11 +3,13 @@
 mod analyzer;
 mod arabic;
 mod language;
+mod tape;
 mod terms;
 mod words;
 
-pub use analyzer::{Analyzer, Tape, TermId};
+pub use analyzer::Analyzer;
 pub use language::{Guess, Language};
+pub use tape::{Tape, TermId};
 pub use terms::{Stems, fold, glyph_term, is_spellable, parts, whole};
 pub use words::{Token, normalise, scan};
 

@@ -59,10 +59,13 @@ fn char_at(text: &str, at: usize) -> char {
     text[at..].chars().next().unwrap_or(' ')
 }
 
-/// Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Korean has spaces, but its endings join the word.
+/// Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Korean has spaces, but its endings join the
+/// word.
 fn is_glyph(c: char) -> bool {
-    matches!(c as u32, 0xe00..=0xeff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x3005..=0x3007 | 0x3040..=0x9fff | 0xac00..=0xd7af | 0xf900..=0xfaff | 0x20000..=0x323af)
-        && c.is_alphabetic()
+    let is_southeast = matches!(c as u32, 0xe00..=0xeff | 0x1000..=0x109f | 0x1780..=0x17ff);
+    let is_east = matches!(c as u32, 0x3005..=0x3007 | 0x3040..=0x9fff | 0xac00..=0xd7af);
+    let is_rare_han = matches!(c as u32, 0xf900..=0xfaff | 0x20000..=0x323af);
+    (is_southeast || is_east || is_rare_han) && c.is_alphabetic()
 }
 
 fn glyphs<'a>(text: &'a str, mut at: usize, emit: &mut impl FnMut(Token<'a>)) -> usize {
@@ -105,7 +108,8 @@ fn starts_word(c: char) -> bool {
     c.is_alphanumeric() && !is_glyph(c)
 }
 
-/// How many of the bytes are letters and digits before any other. Without a branch, since no branch could guess.
+/// How many of the bytes are letters and digits before any other. Without a branch, since no branch
+/// could guess.
 fn ascii_word_length(bytes: &[u8; 16]) -> usize {
     let each = |byte: u8| u128::from_le_bytes([byte; 16]);
     // In a seven-bit byte, the sum carries into the top bit if the byte is at least the bound.

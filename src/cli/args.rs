@@ -12,7 +12,8 @@ use crate::rules::{Credentials, Role};
 #[command(
     version,
     max_term_width = 100,
-    after_help = "Example:\n  pressmark search ./docs \"how long do refunds take?\"\n\nExit status: 0 on success, 1 on failure, 2 on misuse."
+    after_help = "Example:\n  pressmark search ./docs \"how long do refunds take?\"\n\nExit \
+                  status: 0 on success, 1 on failure, 2 on misuse."
 )]
 pub struct Arguments {
     #[command(subcommand)]

@@ -35,7 +35,8 @@ pub struct Evaluation {
     ndcg_at_10: f64,
     /// The share of questions with a right document first.
     right_first: f64,
-    /// Of the questions with answers, the share whose answer is in a right document's snippet among the first three.
+    /// Of the questions with answers, the share whose answer is in a right document's snippet among
+    /// the first three.
     answer_at_3: Option<f64>,
     misses: Vec<Miss>,
     /// Labelled paths that are no document of this caller's.

@@ -34,8 +34,10 @@ fn git(root: &Path) -> Command {
 
 /// Oldest first, with paths below the folder.
 pub fn log(root: &Path) -> Result<Vec<Commit>> {
-    const OPTIONS: &str = "log --first-parent --diff-merges=first-parent --reverse --root --raw --no-abbrev --relative \
-                           --find-renames -l0 --no-color --no-show-signature --no-follow -z --format=%ct -- .";
+    const OPTIONS: &str = "log --first-parent --diff-merges=first-parent --reverse --root --raw \
+        --no-abbrev --relative \
+                           --find-renames -l0 --no-color --no-show-signature --no-follow -z \
+                           --format=%ct -- .";
     let output = git(root).args(OPTIONS.split_whitespace()).output().map_err(failed)?;
     if !output.status.success() {
         let cause = String::from_utf8_lossy(&output.stderr);

@@ -12,7 +12,8 @@ pub fn is_open_for_writing(file: &File) -> Option<bool> {
     let control = |command, argument: libc::c_int| unsafe {
         libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(file), command, argument) == 0
     };
-    // A writer that comes while the lease is held signals us. The usual SIGIO would end the process; SIGURG is ignored.
+    // A writer that comes while the lease is held signals us. The usual SIGIO would end the
+    // process; SIGURG is ignored.
     if !control(F_SETSIG, libc::SIGURG) {
         return None;
     }

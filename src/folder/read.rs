@@ -74,7 +74,8 @@ fn read_once(place: &Path, hint: Hint) -> Result<FileText, Unread> {
         started.duration_since(modified).unwrap_or_else(|ahead| ahead.duration()) < LONGEST_PAUSE
     });
     let may_be_unfinished = is_recent || hint.needs_close || bytes.is_empty();
-    // In this order: with no writer now and no change since before the read, the bytes are a whole save.
+    // In this order: with no writer now and no change since before the read, the bytes are a whole
+    // save.
     if may_be_unfinished && is_open_for_writing(&file).unwrap_or(hint.is_open)
         || digest(&file.metadata()?) != digest(&before)
     {
@@ -146,7 +147,8 @@ pub(super) fn digest(metadata: &Metadata) -> u64 {
     u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash is 32 bytes"))
 }
 
-/// Whether a write after `read_at` could fall in the same tick of the file system's clock as the last one.
+/// Whether a write after `read_at` could fall in the same tick of the file system's clock as the
+/// last one.
 fn is_racy(metadata: &Metadata, read_at: SystemTime) -> bool {
     let (changed, _) = change_and_inode(metadata);
     let tick = if changed.subsec_nanos() == 0 {

@@ -1,4 +1,5 @@
-//! Listing the documents at and below some paths. One walk serves start-up, events and the periodic scan.
+//! Listing the documents at and below some paths. One walk serves start-up, events and the periodic
+//! scan.
 
 use std::collections::BTreeMap;
 use std::fs::{self, FileType, Metadata};
@@ -31,7 +32,8 @@ pub struct Bounds<'a> {
 
 #[derive(Default)]
 pub struct Survey {
-    /// The paths that were looked at, none inside another. What they hold and is not listed here is not there.
+    /// The paths that were looked at, none inside another. What they hold and is not listed here is
+    /// not there.
     pub roots: Vec<String>,
     pub files: Vec<Listed>,
     /// Paths whose content is unknown.
@@ -56,7 +58,8 @@ impl Scanner {
         Self { root, folders: BTreeMap::new(), watcher: None }
     }
 
-    /// From now on, each folder is watched before it is listed, so that no save falls between the two.
+    /// From now on, each folder is watched before it is listed, so that no save falls between the
+    /// two.
     pub fn watch_with(&mut self, watcher: Arc<Watcher>) {
         self.folders.clear();
         self.watcher = Some(watcher);
@@ -183,10 +186,12 @@ impl Scanner {
         {
             let message = match has(FILE_NAME) {
                 true => format!(
-                    "skipped, because it has a {FILE_NAME} of its own. Serve it apart, or move its rules to the top"
+                    "skipped, because it has a {FILE_NAME} of its own. Serve it apart, or move \
+                     its rules to the top"
                 ),
                 false => format!(
-                    "skipped, because it had a {FILE_NAME} of its own. It is served again when the {FILE_NAME} at the top changes"
+                    "skipped, because it had a {FILE_NAME} of its own. It is served again when \
+                     the {FILE_NAME} at the top changes"
                 ),
             };
             found.problems.push(Problem::new(folder, message));

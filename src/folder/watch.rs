@@ -1,6 +1,6 @@
-//! File-system events, as hints of where to look, and a barrier that waits for those still on their way.
+//! File-system events, as hints of where to look, and a barrier that waits for those still on their
+//! way.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
@@ -11,6 +11,7 @@ use notify::{
 };
 use parking_lot::Mutex;
 
+use super::coverage::{Coverage, silent_file_system};
 use super::ignores::{IGNORE_FILES, REPOSITORY_EXCLUDES};
 use super::marker::Marker;
 use super::{names, scan};
@@ -39,18 +40,6 @@ pub enum Touch {
     Other,
     /// Events were lost.
     Overflow,
-}
-
-/// How far events can be relied on.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Coverage {
-    Complete,
-    /// The queue has overflowed at least once.
-    Overflowed,
-    /// Some changes are never reported, for this reason.
-    Silent(String),
-    /// Some folders have no watch, for this reason.
-    Partial(String),
 }
 
 pub struct Watcher {
@@ -201,30 +190,6 @@ impl Watcher {
     }
 }
 
-impl Coverage {
-    fn rank(&self) -> u8 {
-        match self {
-            Self::Complete => 0,
-            Self::Overflowed => 1,
-            Self::Silent(_) => 2,
-            Self::Partial(_) => 3,
-        }
-    }
-}
-
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Complete => write!(f, "watching: a save shows as soon as it is made"),
-            Self::Overflowed => {
-                write!(f, "watching, and scanning whenever the event queue overflows, as it has")
-            }
-            Self::Silent(reason) => write!(f, "scanning every few seconds, because {reason}"),
-            Self::Partial(reason) => write!(f, "scanning before each request, because {reason}"),
-        }
-    }
-}
-
 fn signal(root: &Path, place: &Path, kind: EventKind) -> Option<Signal> {
     let touch = match kind {
         EventKind::Access(AccessKind::Close(AccessMode::Write))
@@ -264,24 +229,4 @@ fn signal(root: &Path, place: &Path, kind: EventKind) -> Option<Signal> {
     let may_be_folder =
         !matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_)));
     may_be_folder.then_some(Signal { path, touch: Touch::Other })
-}
-
-/// Why changes made elsewhere would not be reported, if the folder is on such a file system.
-#[cfg(target_os = "linux")]
-fn silent_file_system(root: &Path) -> Option<String> {
-    let name = match rustix::fs::statfs(root).ok()?.f_type as u32 {
-        0x6969 => "NFS",
-        0x517b | 0xff53_4d42 | 0xfe53_4d42 => "SMB",
-        0x0102_1997 => "9p",
-        0x6573_5546 => "FUSE",
-        0x00c3_6400 => "Ceph",
-        0x786f_4256 => "a VirtualBox share",
-        _ => return None,
-    };
-    Some(format!("the folder is on {name}, which may not report changes"))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn silent_file_system(_: &Path) -> Option<String> {
-    None
 }

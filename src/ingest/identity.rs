@@ -186,7 +186,8 @@ impl<'a> Matching<'a> {
         self.accept(self.newcomers.par_iter().filter_map(pair).collect());
     }
 
-    /// Copies of one text are told apart by the ends of their paths, which a folder's move leaves alone.
+    /// Copies of one text are told apart by the ends of their paths, which a folder's move leaves
+    /// alone.
     fn pair_identical(&mut self, is_eligible: impl Fn(&Document) -> bool) {
         let deepest =
             self.newcomers.iter().map(|new| new.path.split('/').count()).max().unwrap_or(0);

@@ -21,7 +21,11 @@ pub fn import(
     progress: &dyn Fn(usize, usize),
 ) -> Result<Vec<Timestamp>> {
     if ledger.catalog.documents().next().is_some() {
-        return Err(Error::Git("this index already has versions of its own. Give --index a new directory, or leave out --from-git".to_owned()));
+        return Err(Error::Git(
+            "this index already has versions of its own. Give --index a new \
+            directory, or leave out --from-git"
+                .to_owned(),
+        ));
     }
     let commits = git::log(scanner.root())?;
     // What is left out today is left out of the past too.

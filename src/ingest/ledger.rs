@@ -33,7 +33,8 @@ impl Ledger {
         self.fences = settings.fences;
         let catalog = Arc::make_mut(&mut self.catalog);
         (catalog.sequence, catalog.tenants) = (sequence, settings.tenants);
-        // All old paths go before any new one comes, since one document may move to where another was.
+        // All old paths go before any new one comes, since one document may move to where another
+        // was.
         for old in documents
             .iter()
             .filter_map(|document| catalog.get(document.key))
@@ -57,7 +58,8 @@ impl Ledger {
     pub fn stored_rules(source: Option<&str>) -> Result<Rules> {
         let unreadable = |message| {
             Error::WrongIndex(format!(
-                "the rules stored in the index are not ones that this release reads: {message}. Upgrade Pressmark"
+                "the rules stored in the index are not ones that this release reads: {message}. \
+                 Upgrade Pressmark"
             ))
         };
         Ok(source.map(Rules::parse).transpose().map_err(unreadable)?.unwrap_or_default())

@@ -15,7 +15,8 @@ pub struct Matches {
     claims: HashMap<String, Claim>,
     /// The text that each new file had at the first look, if it could be read.
     seen: HashMap<String, Option<TextHash>>,
-    /// Files whose documents have gone elsewhere, in the order of their paths. They are taken in afresh.
+    /// Files whose documents have gone elsewhere, in the order of their paths. They are taken in
+    /// afresh.
     pub displaced: Vec<Listed>,
 }
 

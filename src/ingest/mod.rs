@@ -1,4 +1,5 @@
-//! Bringing the store in line with the folder: what changed, which document each file is, and who may see it.
+//! Bringing the store in line with the folder: what changed, which document each file is, and who
+//! may see it.
 
 mod audience;
 mod batch;

@@ -1,4 +1,5 @@
-//! Pairing files that moved and changed at once: they share a title or a file name, and half their wording.
+//! Pairing files that moved and changed at once: they share a title or a file name, and half their
+//! wording.
 
 use std::hash::Hash;
 

@@ -12,7 +12,8 @@ pub fn settle(batch: &mut Batch) -> Result<()> {
                 && document.facts.declared_id.as_ref().is_some_and(|id| **id != document.id)
     };
     let mut documents: Vec<_> = batch.changed.values_mut().filter(wants_id).collect();
-    // By the tree alone, so that every machine agrees. Public documents first, so that their IDs betray no hidden namesake.
+    // By the tree alone, so that every machine agrees. Public documents first, so that their IDs
+    // betray no hidden namesake.
     documents.sort_by(|a, b| {
         let rank = |document: &Document| {
             (!document.is_live(), document.facts.restricted || document.hidden_by.is_some())

@@ -121,7 +121,8 @@ impl Plan {
                 document.stamp.is_some_and(|stamp| stamp.digest == file.digest && !stamp.racy);
             !is_unchanged
         });
-        // Half an ignore file lets in what the whole keeps out, so nothing is added under one that is being saved.
+        // Half an ignore file lets in what the whole keeps out, so nothing is added under one that
+        // is being saved.
         let is_unsettled = |file: &Listed| {
             survey.unsettled.iter().any(|folder| path::below(&file.path, folder).is_some())
         };

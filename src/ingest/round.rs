@@ -12,11 +12,13 @@ use crate::folder::{Listed, Unread};
 use crate::model::{Presence, Problem};
 use crate::store::Store;
 
-/// A round takes a few seconds at most, so that other processes get their turn and a crash loses little.
+/// A round takes a few seconds at most, so that other processes get their turn and a crash loses
+/// little.
 const ROUND_BYTES: u64 = 256 << 20;
 
 impl Plan {
-    /// Commits the next part of the plan. The caller holds the writer's lock. `progress` hears of each file read.
+    /// Commits the next part of the plan. The caller holds the writer's lock. `progress` hears of
+    /// each file read.
     /// After a failure the plan is of no more use.
     pub fn run_round(
         &mut self,

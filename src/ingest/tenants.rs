@@ -62,7 +62,8 @@ impl Evidence {
 pub fn follow(document: &mut Document, tenants: &[Tenant]) {
     let Some(tenant) = tenants.iter().find(|tenant| tenant.key == document.tenant) else { return };
     let is_inside = path::below(&document.path, &tenant.path).is_some();
-    // The folder was renamed before the rules were, so its documents return at their old places in it.
+    // The folder was renamed before the rules were, so its documents return at their old places in
+    // it.
     if document.is_gone() && !is_inside {
         document.path = path::join(&tenant.path, document.local_path()).into();
     }

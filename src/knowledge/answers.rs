@@ -101,7 +101,8 @@ pub struct VersionEntry {
     pub cite: String,
 }
 
-/// Shows users' text with its control characters escaped, so that it cannot steer a terminal or forge a line.
+/// Shows users' text with its control characters escaped, so that it cannot steer a terminal or
+/// forge a line.
 pub struct Inert<'a> {
     text: &'a str,
     keeps_layout: bool,

@@ -1,4 +1,5 @@
-//! An update is stopped at each write to the search index, all of which come after the store's commit.
+//! An update is stopped at each write to the search index, all of which come after the store's
+//! commit.
 
 use std::fs;
 use std::path::Path;

@@ -13,7 +13,8 @@ pub struct Forgotten {
 }
 
 impl Library {
-    /// Erases one earlier version, or every version of a deleted document, from every file of the index.
+    /// Erases one earlier version, or every version of a deleted document, from every file of the
+    /// index.
     pub fn forget(&mut self, text: &str) -> Result<Forgotten> {
         let Keeper { home, store, ledger, search, .. } = &mut self.keeper;
         let _writing = home.lock_for_writing()?;
@@ -40,14 +41,16 @@ impl Library {
             .pin
             .map_or(Some(all.clone()), |pin| pin.choose(&all).map(|version| vec![version.clone()]));
         let Some(doomed) = doomed.filter(|doomed| !doomed.is_empty()) else {
-            // An earlier attempt may have been stopped between deleting the rows and rewriting the files.
+            // An earlier attempt may have been stopped between deleting the rows and rewriting the
+            // files.
             store.scrub()?;
             return Err(refusal());
         };
         let takes_last = doomed.iter().any(|version| version.number == document.version);
         if takes_last && document.has_file() {
             return Err(Error::invalid(format!(
-                "that is the current text of {}. Edit or delete the file first, then forget the version",
+                "that is the current text of {}. Edit or delete the file first, then forget the \
+                 version",
                 document.path
             )));
         }

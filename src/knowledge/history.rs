@@ -35,7 +35,8 @@ impl Shelf<'_> {
             let oldest = versions.last().map_or(0, |version| version.number);
             let unknown = || {
                 Error::invalid(format!(
-                    "There is no version {number} to compare. Choose listed versions, from {oldest} to {}.",
+                    "There is no version {number} to compare. Choose listed versions, from \
+                     {oldest} to {}.",
                     opened.document.version
                 ))
             };
@@ -68,7 +69,10 @@ impl Shelf<'_> {
             .transpose()?;
         if let Some(diff) = diff.as_mut().filter(|diff| is_longer(diff, max_diff_chars)) {
             diff.truncate(clip(diff, max_diff_chars).len());
-            notices.push(format!("The diff is cut after {max_diff_chars} characters. Read the two versions for the rest."));
+            notices.push(format!(
+                "The diff is cut after {max_diff_chars} characters. Read the two \
+                versions for the rest."
+            ));
         }
         let entry = |version: &Version| VersionEntry {
             version: version.number,
@@ -107,7 +111,8 @@ impl Opened<'_> {
             place.checked_sub(1).map_or(self.document.version + 1, |newer| versions[newer].number);
         if next != versions[place].number + 1 {
             return Err(Error::invalid(
-                "A version from around that date has been erased. Choose one from the document's history.",
+                "A version from around that date has been erased. Choose one from the document's \
+                 history.",
             ));
         }
         Ok(versions[place].clone())

@@ -103,7 +103,8 @@ impl Inbox {
         });
     }
 
-    /// Asks for a look at some paths. With none, the keeper still takes in what other processes have stored.
+    /// Asks for a look at some paths. With none, the keeper still takes in what other processes
+    /// have stored.
     pub fn ask(&self, cause: Cause, paths: impl IntoIterator<Item = String>) {
         self.note(cause, |pending| {
             pending.work.include(&paths.into_iter().map(|path| (path, Hint::default())).collect())

@@ -11,8 +11,10 @@ use crate::search::SearchIndex;
 use crate::store::Store;
 use crate::{Error, Result};
 
-const FOLDER_FAILED: &str = "The docs folder cannot be read just now, so no documents are served. Tell the server's operator.";
-const INDEX_FAILED: &str = "The index cannot be updated just now, so documents that have changed are missing. Tell the server's operator.";
+const FOLDER_FAILED: &str = "The docs folder cannot be read just now, so no documents are served. \
+    Tell the server's operator.";
+const INDEX_FAILED: &str = "The index cannot be updated just now, so documents that have changed \
+    are missing. Tell the server's operator.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
@@ -56,7 +58,8 @@ impl Keeper {
         }
     }
 
-    /// `interim` gets what can be served while this is under way, should it take too long to wait for.
+    /// `interim` gets what can be served while this is under way, should it take too long to wait
+    /// for.
     pub fn sync(&mut self, work: &Work, interim: &dyn Fn(View), progress: Progress) -> Result<()> {
         self.unchecked = Unchecked::All;
         let Self { store, ledger, scanner, search, .. } = self;
@@ -148,7 +151,8 @@ impl Keeper {
         let earlier: BTreeMap<_, _> =
             outdated.iter().filter_map(|path| self.problems.remove_entry(path)).collect();
         for Problem { path, message } in plan.problems {
-            // A host shows a server's stderr, and nobody runs `status` after each save of the rules.
+            // A host shows a server's stderr, and nobody runs `status` after each save of the
+            // rules.
             if path == crate::rules::FILE_NAME && earlier.get(&path) != Some(&message) {
                 crate::log(format_args!("{path}: {message}"));
             }

@@ -113,7 +113,8 @@ fn bring_along(old_folder: &Path, home: &Home, is_default: bool) -> Result<()> {
         (true, false) => fs::rename(old.path(), home.path())
             .map_err(|error: io::Error| Error::storage(home.path(), error)),
         (true, true) if old.path() != home.path() => refuse(format!(
-            "the folder already has a new index, {}. Stop its servers and move that directory aside, then run this again",
+            "the folder already has a new index, {}. Stop its servers and move that directory \
+             aside, then run this again",
             home.path().display()
         )),
         (_, true) => Ok(()),

@@ -4,7 +4,8 @@ use super::{Filters, Listed, Listing, Shelf};
 use crate::model::{Document, slug};
 use crate::{Error, Result};
 
-/// A cursor is this and the last ID listed, so it holds through any change and tells of no other document.
+/// A cursor is this and the last ID listed, so it holds through any change and tells of no other
+/// document.
 const CURSOR_PREFIX: &str = "after:";
 
 impl Shelf<'_> {

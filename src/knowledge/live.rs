@@ -1,4 +1,5 @@
-//! A library that follows its folder: a watcher, a thread for the keeper, and a fresh view for each request.
+//! A library that follows its folder: a watcher, a thread for the keeper, and a fresh view for each
+//! request.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -107,7 +108,8 @@ impl LiveLibrary {
         Shelf::new(&self.desk, view, caller, None)
     }
 
-    /// Stops following the folder, and releases the requests that wait. A write under way is safe to abandon.
+    /// Stops following the folder, and releases the requests that wait. A write under way is safe
+    /// to abandon.
     pub fn close(&self) {
         self.inbox.close();
         self.watcher.retire();
@@ -120,7 +122,8 @@ impl Drop for LiveLibrary {
     }
 }
 
-/// Changes with what no event tells of: a folder mounted or moved into the root's place, and rules behind a link.
+/// Changes with what no event tells of: a folder mounted or moved into the root's place, and rules
+/// behind a link.
 #[derive(Clone, Copy, PartialEq)]
 struct Footing {
     root: Option<FileId>,

@@ -146,7 +146,8 @@ impl Shelf<'_> {
             .collect())
     }
 
-    /// A match's document if it has at most `room` characters, else its section, else that from the match on.
+    /// A match's document if it has at most `room` characters, else its section, else that from the
+    /// match on.
     pub(super) fn excerpt(&mut self, found: &Match, room: usize) -> Result<Text> {
         let mut passage = self.passage(&found.cite, None)?;
         let text = &passage.edition.text;
@@ -209,7 +210,8 @@ impl Shelf<'_> {
     }
 }
 
-/// Where to start so that a match's snippet comes within about `bytes`: at its line, unless that is very long.
+/// Where to start so that a match's snippet comes within about `bytes`: at its line, unless that is
+/// very long.
 fn lead_in(text: &str, found: &Match, bytes: usize) -> usize {
     let mut lines = text.split_inclusive('\n');
     let line_start: usize = lines.by_ref().take(found.line as usize - 1).map(str::len).sum();

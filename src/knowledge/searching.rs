@@ -97,7 +97,8 @@ impl Shelf<'_> {
         }
     }
 
-    /// What to answer a question from: the best documents whole where they fit, else the part around their match.
+    /// What to answer a question from: the best documents whole where they fit, else the part
+    /// around their match.
     pub fn evidence(&mut self, question: &str) -> Result<(Vec<Text>, Option<String>)> {
         let SearchResult { matches, notice } =
             self.search(&SearchRequest { query: question.to_owned(), ..SearchRequest::default() })?;

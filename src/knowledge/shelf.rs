@@ -180,7 +180,8 @@ impl<'a> Shelf<'a> {
         &self.desk.last_opened
     }
 
-    /// Compares documents with their files. If one differs, moves on to a view that has it right, and says so.
+    /// Compares documents with their files. If one differs, moves on to a view that has it right,
+    /// and says so.
     pub(super) fn catch_up<'d>(&mut self, documents: impl Iterator<Item = &'d Document>) -> bool {
         let Some(inbox) = self.inbox else { return false };
         let differs = |document: &&Document| {

@@ -36,7 +36,8 @@ pub struct TenantStatus {
 }
 
 impl Library {
-    /// Brings the index up to date while watching the folder as a server would, to learn whether one can.
+    /// Brings the index up to date while watching the folder as a server would, to learn whether
+    /// one can.
     pub fn examine(&mut self, progress: super::Progress) -> crate::Result<Status> {
         let watcher = Arc::new(Watcher::start(self.keeper.scanner.root(), &self.keeper.home, drop));
         watcher.retire();
@@ -68,7 +69,8 @@ impl Library {
             )
         }));
         let partial = keeper.search.snapshot().partly_indexed().filter_map(|key| catalog.get(key));
-        let too_varied = "it has over 500,000 distinct words, and search misses the later ones. Split it into smaller files";
+        let too_varied = "it has over 500,000 distinct words, and search misses the later ones. \
+            Split it into smaller files";
         problems.extend(partial.map(|document| Problem::new(&*document.path, too_varied)));
         let mut tenants = Vec::new();
         for tenant in catalog.active_tenants() {
@@ -122,9 +124,13 @@ impl Library {
         for pattern in
             self.staff_only(tenant).map(|patterns| patterns.idle(&files)).unwrap_or_default()
         {
+            let held = documents
+                .iter()
+                .filter(|document| document.hidden_by.as_deref() == Some(pattern))
+                .count();
             messages.push(format!(
-                "the staff_only pattern {pattern:?} of tenant {name} matches no document. \
-                 What it last hid stays hidden until you correct or remove it"
+                "the staff_only pattern {pattern:?} of tenant {name} matches no document, and \
+                 keeps {held} hidden that it once matched. Correct or remove it"
             ));
         }
         messages.into_iter().map(|message| Problem::new(FILE_NAME, message)).collect()
@@ -133,14 +139,21 @@ impl Library {
     fn document_problem(&self, tenant: &Tenant, document: &Document) -> Option<Problem> {
         let mut messages = document.facts.warnings.to_vec();
         if let Some(id) = document.facts.declared_id.as_ref().filter(|id| ***id != document.id) {
-            messages.push(format!("doc_id {id:?} is a duplicate: another document has or had it. This one is {:?}; choose another", document.id));
+            messages.push(format!(
+                "doc_id {id:?} is a duplicate: another document has or had it. \
+                This one is {:?}; choose another",
+                document.id
+            ));
         }
         let is_named = || {
             self.staff_only(tenant)
                 .is_some_and(|patterns| patterns.find(document.local_path(), false).is_some())
         };
         if let Some(pattern) = document.hidden_by.as_ref().filter(|_| !is_named()) {
-            messages.push(format!("staff-only, because the pattern {pattern:?} hid it before it moved. Correct or remove that pattern"));
+            messages.push(format!(
+                "staff-only, because the pattern {pattern:?} hid it before it \
+                moved. Correct or remove that pattern"
+            ));
         }
         (!messages.is_empty()).then(|| Problem::new(&*document.path, messages.join("; ")))
     }

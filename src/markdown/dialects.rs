@@ -43,7 +43,8 @@ pub fn module_length(text: &str, is_mdx: bool) -> Option<usize> {
     None
 }
 
-/// What a reader sees of `:::tip[Label]`, `!!! note "Label"`, `=== "Label"` or, in a quote, `[!NOTE] Label`.
+/// What a reader sees of `:::tip[Label]`, `!!! note "Label"`, `=== "Label"` or, in a quote,
+/// `[!NOTE] Label`.
 pub fn admonition_label(line: &str, is_quoted: bool) -> Option<&str> {
     let is_kind = |c: char| c.is_ascii_alphanumeric() || c == '-';
     let label = if line.starts_with(":::") {
@@ -70,7 +71,8 @@ pub fn tag_parts(tag: &str) -> (&str, &str) {
     inside.split_once([' ', '\n']).unwrap_or((inside, ""))
 }
 
-/// Within a sentence, a tag such as `{% channel "sales" %}` shows its argument, unless that is a file or a setting.
+/// Within a sentence, a tag such as `{% channel "sales" %}` shows its argument, unless that is a
+/// file or a setting.
 pub fn shown_argument(arguments: &str) -> Option<&str> {
     arguments
         .strip_prefix('"')?
@@ -85,7 +87,8 @@ pub fn component_label(tag: &str) -> Option<&str> {
     value.split('"').next().filter(|label| !label.contains('\n'))
 }
 
-/// Code without the targets of its links. Generated references put links in code, which their own sites render.
+/// Code without the targets of its links. Generated references put links in code, which their own
+/// sites render.
 pub fn without_link_targets(code: &str) -> Cow<'_, str> {
     if !code.contains("](") {
         return Cow::Borrowed(code);
@@ -116,4 +119,16 @@ pub fn without_anchor(text: &str, is_heading: bool) -> &str {
             .filter(|before| text.len() - before.len() > 5),
     };
     before.map(str::trim_end).filter(|before| !before.is_empty()).unwrap_or(text)
+}
+
+/// The length of the short expression in braces that a text starts with.
+pub fn braces_length(text: &str) -> Option<usize> {
+    const MAX_BYTES: usize = 200;
+    let mut depth = 0;
+    let is_end = |byte| {
+        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+        depth == 0
+    };
+    let length = text.bytes().take(MAX_BYTES).position(is_end)? + 1;
+    (!text[..length].contains("\n\n")).then_some(length)
 }

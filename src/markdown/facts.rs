@@ -182,7 +182,8 @@ mod tests {
             after in "([a-z :\\[\\]{},&*!|>'\"#?é-]{0,12}\n){0,3}(---\n)?",
         ) {
             let text = format!("---\n{before}access: staff\n{after}body\n");
-            // A quote that opens before the line and closes after it makes the line part of a value.
+            // A quote that opens before the line and closes after it makes the line part of a
+            // value.
             prop_assume!(!(before.contains('\'') && after.contains('\'')));
             prop_assert!(of(&text).restricted);
         }

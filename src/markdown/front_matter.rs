@@ -6,7 +6,8 @@ pub const MAX_BYTES: usize = 64 << 10;
 const SIGNS: [char; 3] = [':', '=', '：'];
 pub const ACCESS_KEYS: [&str; 3] = ["access", "draft", "published"];
 
-/// Lower-case keys with their values, in the order written. A list or table is a `None`, followed by what it holds.
+/// Lower-case keys with their values, in the order written. A list or table is a `None`, followed
+/// by what it holds.
 pub type Entries = Vec<(String, Option<String>)>;
 /// Bounds what aliases and nested keys can multiply.
 pub const REPEATED_CHARACTERS: usize = 200;
@@ -120,7 +121,8 @@ fn starts_with_setting(block: &str) -> bool {
     })
 }
 
-/// Whether one of the keys stands where a key could: first on its line, or before a colon or equals sign.
+/// Whether one of the keys stands where a key could: first on its line, or before a colon or equals
+/// sign.
 fn mentions_access_key(text: &str) -> bool {
     fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
         text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())

@@ -89,7 +89,8 @@ pub fn starts_with_tag(text: &str) -> bool {
     })
 }
 
-/// The length of the tag that `markup` starts with. A `>` in a quoted or braced value does not end it.
+/// The length of the tag that `markup` starts with. A `>` in a quoted or braced value does not end
+/// it.
 pub fn tag_length(markup: &str) -> Option<usize> {
     let (mut quote, mut depth, mut previous) = (None, 0u32, 0);
     for (at, byte) in markup.bytes().enumerate() {

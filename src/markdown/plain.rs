@@ -143,7 +143,8 @@ impl PlainWriter {
     }
 }
 
-/// How much of a text that starts with a word can be copied as it is: single spaces are its only blanks.
+/// How much of a text that starts with a word can be copied as it is: single spaces are its only
+/// blanks.
 fn tidy_length(text: &[u8]) -> usize {
     // 0xc2 starts the no-break space, and a few other characters at which to stop does no harm.
     let may_be_blank = |byte: u8| (byte <= b' ') | (byte == 0xc2);

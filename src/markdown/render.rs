@@ -119,11 +119,7 @@ impl Renderer<'_> {
             Event::End(TagEnd::Image) => self.images -= 1,
             _ if self.images > 0 => {}
             Event::Text(text) | Event::Code(text) | Event::Html(text) => self.text(text, at),
-            Event::InlineHtml(markup) => self.html.read(markup, |shown, _| {
-                if !matches!(shown, Shown::Text(_)) {
-                    self.writer.space();
-                }
-            }),
+            Event::InlineHtml(markup) => self.inline_html(markup, at),
             Event::SoftBreak | Event::HardBreak => self.writer.space(),
             Event::Start(Tag::TableCell) => self.writer.cell(),
             Event::Start(Tag::Link {
@@ -135,7 +131,8 @@ impl Renderer<'_> {
                 self.begin(BlockKind::Heading(*level as u8), Within::Prose)
             }
             Event::Start(Tag::HtmlBlock) => self.begin_html(at),
-            // A blank line ends a block of HTML, and the indented tags that follow it are parsed as code.
+            // A blank line ends a block of HTML, and the indented tags that follow it are parsed as
+            // code.
             Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))
                 if self.follows_html
                     && html::starts_with_tag(self.lines.text[at..].trim_start()) =>
@@ -158,6 +155,22 @@ impl Renderer<'_> {
         self.writer.begin(kind);
         // A tag that is left open hides no more than its block.
         (self.within, self.html, self.follows_html) = (within, html::Reader::default(), false);
+    }
+
+    fn inline_html(&mut self, tag: &str, at: usize) {
+        const MAX_HIDDEN_BYTES: usize = 2000;
+        self.html.read(tag, |shown, _| {
+            if !matches!(shown, Shown::Text(_)) {
+                self.writer.space();
+            }
+        });
+        // "The <style> tag holds…" only names one.
+        let rest = &self.lines.text[at..];
+        if self.html.is_hiding()
+            && !rest[..rest.floor_char_boundary(MAX_HIDDEN_BYTES)].contains("</")
+        {
+            self.html = html::Reader::default();
+        }
     }
 
     fn begin_html(&mut self, at: usize) {
@@ -256,7 +269,7 @@ mod tests {
             false,
             &[
                 (
-                    "{{< note\n title=\"x\" >}}\nKept {{ site.name }}here\n{{< /note >}}",
+                    "{{< note\n kind=\"x\" >}}\nKept {{ site.name }}here\n{{< /note >}}",
                     "3:Kept here",
                 ),
                 (
@@ -267,6 +280,9 @@ mod tests {
                     "Post in {% channel \"sales\" %}, see [this][r].\n\n[r]: {% page \"/a\" %}",
                     "1:Post in sales, see this.",
                 ),
+                ("> ```\n> a\n\n{% comment %}no{% endcomment %}b", "2:a|4:b"),
+                ("{{% alert title=\"Mind\" %}}\nthe gap", "1:Mind\nthe gap"),
+                ("See [this][r].\n\n[q]:{% page %}\n[r]: /r", "1:See this."),
                 ("{% raw %}Write {{ name }}{% endraw %}", "1:Write {{ name }}"),
                 ("{% highlight sh %}\n# comment\n{% endhighlight %}", "2:# comment"),
                 ("| a |\n|---|\n{% if x %}\n| b |", "1:a|4:b"),
@@ -300,6 +316,9 @@ mod tests {
                     "Type {{ to open.\n\n## Two\n\nType }} to close.",
                     "1:Type {{ to open.|3#Two|5:Type }} to close.",
                 ),
+                ("Run %%time, not %%bash", "1:Run %%time, not %%bash"),
+                ("The <style> tag holds rules.", "1:The tag holds rules."),
+                ("So:\n\n    <!-- {{ kept }}\n\nA --> B", "1:So:|3:<!-- {{ kept }}|5:A --> B"),
                 ("Use %% for percent.\n\nAnd %% again.", "1:Use %% for percent.|3:And %% again."),
                 (
                     "import duties from \"third countries\" are paid",
@@ -313,7 +332,7 @@ mod tests {
 
     #[test]
     fn mdx_components_show_their_captions_and_content() {
-        let source = "import {\n  Tabs } from 'x';\n\n<Tabs on={() => 1}>\n    <Tab label=\"a>b\">\n        **Run** {props.x}it {/* no */}\n    </Tab>\n</Tabs>";
+        let source = "import {\n  Tabs } from 'x';\n\n<Tabs on={() => 1}>\n    <Tab label=\"a>b\">\n        **Run** {a ? {b: 1} : 2}it {/* no */}\n    </Tab>\n</Tabs>";
         assert_eq!(seen(source, true), "5:a>b\nRun it");
     }
 

@@ -30,6 +30,8 @@ pub fn strip(source: &str, is_mdx: bool) -> Cow<'_, str> {
         found: HashMap::default(),
         no_tag_before: 0,
         is_in_admonition: false,
+        is_in_container: false,
+        may_start_code: true,
     };
     while stripper.at < source.len() {
         stripper.line();
@@ -48,6 +50,10 @@ struct Stripper<'a> {
     no_tag_before: usize,
     /// MkDocs indents what stands in one.
     is_in_admonition: bool,
+    /// The last line that was not indented opened a list item or an element, in which indentation is no code.
+    is_in_container: bool,
+    /// An indented line would start or go on with a block of code.
+    may_start_code: bool,
 }
 
 impl<'a> Stripper<'a> {
@@ -101,12 +107,31 @@ impl<'a> Stripper<'a> {
         self.keep(self.length_of(&[' ', '\t', '>']));
     }
 
+    /// To be asked at the start of each line.
+    fn is_indented_code(&mut self) -> bool {
+        let line = self.rest_of_line();
+        let is_blank = line.trim_ascii().is_empty();
+        if !is_blank && !line.starts_with([' ', '\t']) {
+            self.is_in_container = line.starts_with(['<', '{'])
+                || dialects::without_list_marker(line).len() < line.len();
+        }
+        let is_indented = line.starts_with("    ") || line.starts_with('\t');
+        let is_code = is_indented
+            && self.may_start_code
+            && !(self.is_mdx || self.is_in_admonition || self.is_in_container);
+        self.may_start_code = is_blank || is_code;
+        is_code
+    }
+
     fn line(&mut self) {
+        if self.is_indented_code() {
+            return self.keep(self.rest_of_line().len());
+        }
         let start = self.at;
         self.margin();
         let line = self.rest_of_line();
         if let Some(fence) = dialects::fence(dialects::without_list_marker(line)) {
-            self.fenced_code(fence);
+            self.fenced_code(fence, self.source[start..self.at].contains('>'));
         } else if let Some(length) =
             (self.at == start).then(|| dialects::module_length(self.rest(), self.is_mdx)).flatten()
         {
@@ -121,9 +146,19 @@ impl<'a> Stripper<'a> {
         }
     }
 
-    fn fenced_code(&mut self, opener: &str) {
+    fn fenced_code(&mut self, opener: &str, is_quoted: bool) {
+        let is_in_item = self.is_in_container
+            && !self.is_mdx
+            && !(self.is_at_line_start() && self.rest().starts_with(opener));
         self.keep(self.rest_of_line().len());
         while self.at < self.source.len() {
+            // The end of a quote or a list item ends the code in it.
+            let next = self.rest_of_line();
+            if is_quoted && !next.trim_start().starts_with('>')
+                || is_in_item && !next.starts_with([' ', '\t', '\n', '`', '~'])
+            {
+                break;
+            }
             self.margin();
             let line = self.rest_of_line();
             self.keep(line.len());
@@ -152,16 +187,14 @@ impl<'a> Stripper<'a> {
     /// Passes the markup that starts here, if any does.
     fn markup(&mut self) -> Option<()> {
         match self.rest().as_bytes() {
-            [b'<', b'!', b'-', b'-', ..] => {
-                self.through(4, "-->").map(|length| self.remove(length))
-            }
+            [b'<', b'!', b'-', b'-', ..] => self.html_comment(),
             [b'{', b'/', b'*', ..] => self.through(3, "*/}").map(|length| self.remove(length)),
             [b'%', b'%', ..] => self.obsidian_comment(),
             [b'=', b'=', ..] => self.highlight(),
             [b'{', b'{', ..] => self.through_nearby(2, "}}").map(|length| self.tag(length)),
             [b'{', b'%', ..] => self.through_nearby(2, "%}").map(|length| self.tag(length)),
             [b'{', next, ..] if *next == b':' || self.is_mdx => {
-                self.through_nearby(1, "}").map(|length| self.remove(length))
+                dialects::braces_length(self.rest()).map(|length| self.remove(length))
             }
             [b'<', ..] if self.is_mdx => self.component(),
             _ => None,
@@ -191,12 +224,23 @@ impl<'a> Stripper<'a> {
         self.keep(closer.unwrap_or(ticks));
     }
 
+    /// Only one that starts a line, or stands in an element, can run over blank lines.
+    fn html_comment(&mut self) -> Option<()> {
+        let before = self.kept[self.kept.floor_char_boundary(self.kept.len().saturating_sub(80))..]
+            .trim_end_matches([' ', '\t']);
+        let is_block = before.is_empty() || before.ends_with(['\n', '>']);
+        let length = if is_block { self.through(4, "-->") } else { self.through_nearby(4, "-->") };
+        length.map(|length| self.remove(length))
+    }
+
     fn obsidian_comment(&mut self) -> Option<()> {
         let is_block = self.is_at_line_start() && self.rest().starts_with("%%\n");
         // In `100%% sure` the signs are text.
         let is_in_word = self.kept.ends_with(|c: char| !c.is_whitespace());
         let length = if is_block { self.through(2, "%%") } else { self.through_nearby(2, "%%") };
-        length.filter(|_| !is_in_word).map(|length| self.remove(length))
+        // In `%%time or %%bash` both open something.
+        let is_closer = |&length: &usize| !self.rest()[length..].starts_with(char::is_alphanumeric);
+        length.filter(is_closer).filter(|_| !is_in_word).map(|length| self.remove(length))
     }
 
     /// `==marked==`, and not `a == b`.
@@ -238,11 +282,18 @@ impl<'a> Stripper<'a> {
                 self.replace(end - content_end, edge);
             }
             // A link needs some destination, and emphasis some text.
-            _ if self.kept.ends_with("]: ") => self.replace(length, "#"),
+            _ if ["]:", "]: ", "]:\n"].iter().any(|end| self.kept.ends_with(end)) => {
+                self.replace(length, "#")
+            }
             _ if self.kept.ends_with(['*', '['])
                 && self.rest()[length..].starts_with(['*', ']']) =>
             {
                 self.replace(length, "…")
+            }
+            _ if let Some(label) =
+                dialects::component_label(&self.rest()[..length]).filter(|_| is_hugo) =>
+            {
+                self.replace(length, label)
             }
             _ => match dialects::shown_argument(arguments)
                 .filter(|_| self.kept.ends_with(' ') && !self.kept.ends_with("  "))

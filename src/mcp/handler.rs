@@ -47,8 +47,10 @@ pub fn instructions(caller: &Caller, folder: &Path) -> String {
         .map(|text| format!(" ({})", Inert::line(clip(text, 400))))
         .unwrap_or_default();
     format!(
-        "The documents of {}{description}, from the folder {}. Ask search_knowledge a plain question, read the best \
-         matches with read_document, and quote a match's `cite` URI as the source: it opens the same words for good.",
+        "The documents of {}{description}, from the folder {}. Ask search_knowledge a plain \
+         question, read the best \
+         matches with read_document, and quote a match's `cite` URI as the source: it opens the \
+         same words for good.",
         caller.tenant(),
         Inert::line(&folder.to_string_lossy()),
     )

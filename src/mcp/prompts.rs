@@ -23,7 +23,8 @@ pub fn list() -> Vec<Prompt> {
         argument("focus", "What to look for; accuracy by default", false),
     ];
     let answer = format!(
-        "Answers a question from the best documents or sections, up to {} characters of them, with citations",
+        "Answers a question from the best documents or sections, up to {} characters of them, \
+         with citations",
         Shelf::EVIDENCE_CHARACTERS
     );
     vec![
@@ -78,7 +79,8 @@ fn embed(uri: String, text: Text) -> PromptMessage {
 fn review_page(shelf: &mut Shelf, slug: &str, focus: &str) -> Result<GetPromptResult, ErrorData> {
     let text = shelf.read(&shelf.uri_for(slug), None)?;
     let request = format!(
-        "Review the document above, {}, with a focus on {focus}. List each problem with the sentence that has it, \
+        "Review the document above, {}, with a focus on {focus}. List each problem with the \
+         sentence that has it, \
          quoted exactly, and a better wording. If you find none, say so.",
         text.cite
     );
@@ -96,7 +98,8 @@ fn answer_from_docs(shelf: &mut Shelf, question: &str) -> Result<GetPromptResult
             "No document matched the question below. Say so, and do not guess an answer.".to_owned()
         }
         false => format!(
-            "Answer the question below from the documents above alone; long ones are excerpts. After each claim, cite the \
+            "Answer the question below from the documents above alone; long ones are excerpts. \
+             After each claim, cite the \
              URI of its source: {}. If they do not hold the answer, say so.",
             sources.join(", ")
         ),

@@ -44,7 +44,8 @@ pub fn object(properties: &[Property]) -> JsonObject {
     schema
 }
 
-/// Drops the nulls that some models send for what they leave out. The error lets a model correct itself.
+/// Drops the nulls that some models send for what they leave out. The error lets a model correct
+/// itself.
 pub fn check(properties: &[Property], arguments: &mut JsonObject) -> Result<(), String> {
     if let Some(unknown) =
         arguments.keys().find(|name| properties.iter().all(|property| property.name != *name))

@@ -58,8 +58,10 @@ static TOOLS: [Definition; 4] = [
     Definition {
         name: "search_knowledge",
         title: "Search the documents",
-        description: "Finds the documents that answer a question, best first, each with a snippet of up to 300 characters. \
-                      Ask in plain words; \"quoted words\" must occur as a phrase. Read a match with read_document before \
+        description: "Finds the documents that answer a question, best first, each with a snippet \
+                      of up to 300 characters. \
+                      Ask in plain words; \"quoted words\" must occur as a phrase. Read a match \
+                      with read_document before \
                       relying on more than its snippet, and give its `cite` URI as the source.",
         input: &[
             required("query", Text, "A question or keywords, up to 2,000 characters"),
@@ -94,8 +96,10 @@ static TOOLS: [Definition; 4] = [
     Definition {
         name: "read_document",
         title: "Read a document",
-        description: "Reads a document's Markdown. A URI may end in /versions/{version}, /sections/{section} or both. \
-                      A long text comes in pages with an outline: pass the returned `uri` with `next_offset` as `offset`.",
+        description: "Reads a document's Markdown. A URI may end in /versions/{version}, \
+                      /sections/{section} or both. \
+                      A long text comes in pages with an outline: pass the returned `uri` with \
+                      `next_offset` as `offset`.",
         input: &[
             REFERENCE,
             optional("offset", Integer(0, None), "The character to start at"),
@@ -125,7 +129,8 @@ static TOOLS: [Definition; 4] = [
     Definition {
         name: "list_documents",
         title: "List the documents",
-        description: "Lists documents in pages, to see what there is or what has changed. To answer a question, search instead.",
+        description: "Lists documents in pages, to see what there is or what has changed. To \
+                      answer a question, search instead.",
         input: &[
             FOLDER,
             WHERE,
@@ -146,7 +151,8 @@ static TOOLS: [Definition; 4] = [
     Definition {
         name: "document_history",
         title: "Show a document's history",
-        description: "Lists a document's versions, newest first, with a unified diff: of the last change, or between two versions.",
+        description: "Lists a document's versions, newest first, with a unified diff: of the last \
+                      change, or between two versions.",
         input: &[
             REFERENCE,
             optional("from_version", Integer(1, None), "By default the one before to_version"),

@@ -170,7 +170,8 @@ fn parse(line: Option<Bytes>) -> Result<Option<ClientJsonRpcMessage>, Box<Refusa
     }
 }
 
-/// Of a request whose other strings may be broken, as JavaScript breaks one by cutting it within a character.
+/// Of a request whose other strings may be broken, as JavaScript breaks one by cutting it within a
+/// character.
 fn id_in(line: &[u8]) -> Option<RequestId> {
     #[derive(Deserialize)]
     struct Envelope {

@@ -1,4 +1,5 @@
-//! Every tenant and document at one moment. Cheap to copy, so requests keep one while ingest makes the next.
+//! Every tenant and document at one moment. Cheap to copy, so requests keep one while ingest makes
+//! the next.
 
 use std::num::NonZeroU64;
 use std::sync::Arc;
@@ -26,7 +27,8 @@ pub struct Catalog {
     pub sequence: u64,
     pub tenants: Vec<Tenant>,
     documents: Vec<Option<Arc<Document>>>,
-    /// Of the live documents. Apart from them, since all are compared with the search index at each change.
+    /// Of the live documents. Apart from them, since all are compared with the search index at each
+    /// change.
     fingerprints: Vec<Option<NonZeroU64>>,
 }
 

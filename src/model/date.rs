@@ -37,7 +37,8 @@ fn parse(argument: &str, text: &str, default_time: Time) -> Result<Timestamp> {
     };
     text.parse().ok().or_else(civil).ok_or_else(|| {
         Error::invalid(format!(
-            "{argument} must be a date, and {text:?} is not. Write it as 2026-03-01 or 2026-03-01T14:30:00Z."
+            "{argument} must be a date, and {text:?} is not. Write it as 2026-03-01 or \
+             2026-03-01T14:30:00Z."
         ))
     })
 }

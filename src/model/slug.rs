@@ -1,4 +1,5 @@
-//! Names that fit in a URI: document IDs and section names. Citations hold them, so the rules are fixed.
+//! Names that fit in a URI: document IDs and section names. Citations hold them, so the rules are
+//! fixed.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -11,7 +12,8 @@ pub fn is_valid(name: &str) -> bool {
         && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
-/// `text` transliterated, in lower case, with one hyphen between its words. It may be empty or too long.
+/// `text` transliterated, in lower case, with one hyphen between its words. It may be empty or too
+/// long.
 pub fn of(text: &str) -> String {
     let transliterated;
     let ascii = if text.is_ascii() {

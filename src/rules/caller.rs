@@ -20,7 +20,8 @@ pub enum Role {
     Owner,
 }
 
-/// Who a connection says it is. Looked up again for each request, so that changed rules apply at once.
+/// Who a connection says it is. Looked up again for each request, so that changed rules apply at
+/// once.
 #[derive(Clone, Debug, Default)]
 pub struct Credentials {
     /// A member, whose role the rules give.
@@ -66,7 +67,8 @@ impl Rules {
                     .as_ref()
                     .map_or("any tenant".to_owned(), |tenant| format!("tenant {tenant}"));
                 Err(Error::Caller(format!(
-                    "{user:?} is not a member of {place}. Add the user to `members` in {FILE_NAME}, or leave out --user"
+                    "{user:?} is not a member of {place}. Add the user to `members` in \
+                     {FILE_NAME}, or leave out --user"
                 )))
             }
             _ => {

@@ -47,7 +47,8 @@ fn read(path: &Path) -> Result<String, String> {
 pub(crate) fn refuse_enclosed(folder: &Path) -> Result<()> {
     if let Some(outer) = folder.ancestors().skip(1).find(|outer| outer.join(FILE_NAME).exists()) {
         let message = format!(
-            "these rules cover {}, which is not served without them. Serve {} instead, with --tenant if it has several",
+            "these rules cover {}, which is not served without them. Serve {} instead, with \
+             --tenant if it has several",
             folder.display(),
             outer.display()
         );

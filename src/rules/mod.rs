@@ -75,7 +75,8 @@ impl Rules {
                 tenant.path.starts_with(['/', '\\']) || tenant.path.get(1..2) == Some(":");
             if is_absolute || tidy.split('/').any(|name| name == "..") {
                 return Err(format!(
-                    "the path {:?} of tenant {name} leaves this folder. Give a folder below this file, or \".\"",
+                    "the path {:?} of tenant {name} leaves this folder. Give a folder below this \
+                     file, or \".\"",
                     tenant.path
                 ));
             }
@@ -101,7 +102,8 @@ impl Rules {
     fn may_follow(&self, in_force: &Rules) -> Result<(), String> {
         if self.source.is_none() && in_force.source.is_some() {
             Err(format!(
-                "it has vanished, and this index was built under its rules. Restore it, or {OPEN_TO_ALL}"
+                "it has vanished, and this index was built under its rules. Restore it, or \
+                 {OPEN_TO_ALL}"
             ))
         } else if !self.names_tenants && in_force.names_tenants {
             Err(format!("it no longer names a tenant. Restore its tenants, or {OPEN_TO_ALL}"))

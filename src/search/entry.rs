@@ -165,7 +165,8 @@ impl Body<'_> {
 
     fn heading(&mut self, block: &Block, level: u8, name: Option<String>) {
         let shown = SectionNames::shown(block.text);
-        // A paragraph that is underlined by accident is a heading too, and should still give snippets.
+        // A paragraph that is underlined by accident is a heading too, and should still give
+        // snippets.
         let is_prose = is_longer(block.text, MAX_CHARACTERS);
         if !is_prose {
             self.analyzer.write(block.text, &mut self.tapes.body);

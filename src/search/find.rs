@@ -63,7 +63,8 @@ fn hit(scope: &Scope, candidate: &Candidate, texts: &Texts) -> Result<Hit> {
             .ok_or_else(unreadable)?;
         let reading =
             Reading::new(Page::read(&page).ok_or_else(unreadable)?, &candidate.occurrences);
-        // A piece belongs to the page on which it starts, so a page's first words may be on the one before.
+        // A piece belongs to the page on which it starts, so a page's first words may be on the one
+        // before.
         if !may_turn_back || reading.has_any_term() {
             return Ok(Hit { snippet: reading.snippet(), document });
         }

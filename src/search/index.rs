@@ -1,7 +1,8 @@
 //! Keeping the index equal to the catalog.
 //!
-//! There is no log to replay: each row carries a fingerprint of what it was built from, so comparing
-//! the two repairs any crash, and any store restored from a backup. Callers hold the writer's lock.
+//! There is no log to replay: each row carries a fingerprint of what it was built from, so
+//! comparing the two repairs any crash, and any store restored from a backup. Callers hold the
+//! writer's lock.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -21,7 +21,8 @@ pub struct Passage {
     pub position: u32,
 }
 
-/// BM25's worth of a count in a text of some length: 1 for one occurrence at the average length, and never much over 2.
+/// BM25's worth of a count in a text of some length: 1 for one occurrence at the average length,
+/// and never much over 2.
 pub fn saturate(count: f32, relative_length: f32) -> f32 {
     count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * relative_length))
 }
@@ -65,7 +66,8 @@ pub fn best(terms: &[Occurrences], length: u32) -> Passage {
     Passage { score: from_title + score, position }
 }
 
-/// Rewards neighbours in the query for being neighbours in the document. `terms` are in the query's order.
+/// Rewards neighbours in the query for being neighbours in the document. `terms` are in the query's
+/// order.
 pub fn nearness(terms: &[Occurrences]) -> f32 {
     let words: Vec<_> = terms.iter().filter_map(|term| Some((term.place?, term))).collect();
     let pairs = words.array_windows().map(|[(first_place, first), (second_place, second)]| {

@@ -15,7 +15,8 @@ use crate::analysis::{fold, folded_words, is_spellable};
 const SYNONYM: f32 = 0.8;
 const CORRECTION: f32 = 0.7;
 const COMPOUND: f32 = 0.5;
-/// These bound the work for a long text: so many words are corrected, and so many looked for in compounds.
+/// These bound the work for a long text: so many words are corrected, and so many looked for in
+/// compounds.
 const MAX_CORRECTED: usize = 4;
 const MAX_EXPANDED: usize = 12;
 
@@ -102,7 +103,8 @@ impl Query {
         if forms.is_empty() {
             return Ok(false);
         }
-        // With the word itself among them, the rarity is that of the whole family, and not of its oddest members.
+        // With the word itself among them, the rarity is that of the whole family, and not of its
+        // oddest members.
         forms.extend(term.forms.iter().cloned());
         self.terms.push(Term::look_up(scope, forms, &Wanted::derived(word, COMPOUND))?);
         Ok(true)

@@ -21,7 +21,8 @@ const HEADINGS: f32 = 0.2;
 const PATH: f32 = 0.2;
 const PASSAGE: f32 = 0.75;
 const NEARNESS: f32 = 0.5;
-/// How many documents are read closely. It is fixed, so that the order does not depend on the limit.
+/// How many documents are read closely. It is fixed, so that the order does not depend on the
+/// limit.
 const SHORTLIST: usize = 30;
 /// The most valuable terms of a longer query are the ones whose positions are read.
 const CLOSELY_READ_TERMS: usize = u32::BITS as usize;

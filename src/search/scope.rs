@@ -198,7 +198,8 @@ impl Scope {
         Ok(all)
     }
 
-    /// The documents whose body has all of some phrases, by slot. Each phrase is given in all its forms.
+    /// The documents whose body has all of some phrases, by slot. Each phrase is given in all its
+    /// forms.
     pub(super) fn with_phrases(&self, phrases: &[Vec<Vec<String>>]) -> Result<Vec<Slot>> {
         let in_segment = |(segment, slots): &(Arc<Segment>, Vec<Slot>)| {
             let query = phrases::query(phrases, &*segment.reader.inverted_index(FIELDS.body)?)?;
@@ -214,7 +215,8 @@ impl Scope {
         Ok(self.segments.par_iter().map(in_segment).collect::<Result<Vec<_>>>()?.concat())
     }
 
-    /// The terms of a field that have a start and that an automaton accepts, in order, each with the number of documents that have it.
+    /// The terms of a field that have a start and that an automaton accepts, in order, each with
+    /// the number of documents that have it.
     pub(super) fn terms_matching<A: Automaton<State: Clone>>(
         &self,
         field: Field,
@@ -268,7 +270,8 @@ fn keys<A: Automaton<State: Clone>>(mut stream: TermStreamer<A>) -> Vec<String> 
         .collect()
 }
 
-/// Copies the long list in stretches, since a word is nearly always much commoner in one of its forms.
+/// Copies the long list in stretches, since a word is nearly always much commoner in one of its
+/// forms.
 fn merge(mut long: &[(Slot, u32)], short: &[(Slot, u32)]) -> Vec<(Slot, u32)> {
     let mut merged = Vec::with_capacity(long.len() + short.len());
     for &(slot, count) in short {

@@ -11,7 +11,8 @@ pub const MAX_CHARACTERS: usize = 300;
 const MIN_FRAGMENT: usize = 20;
 const ELLIPSIS: char = '…';
 
-/// What a word of the query counts for a run, where its sentences or its own heading having it counts 1.
+/// What a word of the query counts for a run, where its sentences or its own heading having it
+/// counts 1.
 const IN_OUTER_HEADING: f32 = 0.5;
 /// These come on top: the word is in the run's heading, in its best sentence, and in its first.
 const IN_HEADING: f32 = 0.3;
@@ -19,7 +20,8 @@ const IN_BEST_SENTENCE: f32 = 0.3;
 const IN_FIRST_SENTENCE: f32 = 0.15;
 /// A word of the title is what the whole document is about, and tells little about where to look.
 const TITLE_WORD: f32 = 0.3;
-/// For the start of the document, as far as the query only names its topic; and for the start of a section.
+/// For the start of the document, as far as the query only names its topic; and for the start of a
+/// section.
 const OPENING: f32 = 0.3;
 const SECTION_OPENING: f32 = 0.1;
 /// What is left of the score of a run that starts within a sentence, or in code.
@@ -269,7 +271,8 @@ fn on_one_line(text: &str) -> String {
 
 /// Cut at a word if it is too long.
 fn fit(text: &str) -> String {
-    let text = on_one_line(text);
+    // A run may start at the mark between two table cells.
+    let text = on_one_line(text.trim_start_matches("· "));
     if !is_longer(&text, MAX_CHARACTERS) {
         return text;
     }

@@ -13,7 +13,8 @@ use crate::markdown::clip;
 /// Shorter words are two slips away from too many others.
 const LETTERS_FOR_TWO_SLIPS: usize = 9;
 
-/// The commonest word that is one slip from a folded word: a letter added, dropped, changed or swapped.
+/// The commonest word that is one slip from a folded word: a letter added, dropped, changed or
+/// swapped.
 pub fn correct(scope: &Scope, word: &str) -> tantivy::Result<Option<String>> {
     static ONE_SLIP: LazyLock<LevenshteinAutomatonBuilder> =
         LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));

@@ -7,7 +7,8 @@ use crate::analysis::{
 };
 
 const QUOTES: [char; 6] = ['"', '“', '”', '„', '«', '»'];
-/// The weights of what comes beside a word, which has 1: a compound as a whole, and all the parts of `camelCase` together.
+/// The weights of what comes beside a word, which has 1: a compound as a whole, and all the parts
+/// of `camelCase` together.
 const WHOLE: f32 = 0.5;
 const PARTS: f32 = 0.5;
 /// In scripts without spaces, of each character and of each pair.
@@ -86,7 +87,8 @@ impl Wanted {
     }
 }
 
-/// What stands between pairs of quotation marks. A lone mark is punctuation, and one after a number means inches.
+/// What stands between pairs of quotation marks. A lone mark is punctuation, and one after a number
+/// means inches.
 pub fn phrases(text: &str) -> Vec<&str> {
     let mut phrases = Vec::new();
     let mut start = None;
@@ -120,7 +122,8 @@ pub fn content(text: &str, kept: &BTreeSet<String>, languages: &[Language]) -> V
     let count = |language: &Language| {
         all.iter().filter(|wanted| wanted.is_function_word(*language, is_shouted)).count()
     };
-    // One hit is no evidence against the commonest language: "hat" and "war" are German function words.
+    // One hit is no evidence against the commonest language: "hat" and "war" are German function
+    // words.
     let evidence = |language: &Language| {
         count(language).saturating_sub(usize::from(*language != languages[0]))
     };

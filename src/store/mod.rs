@@ -79,7 +79,8 @@ impl Store {
     /// Newest first.
     pub fn versions(&self, document: DocumentKey) -> Result<Vec<Version>> {
         self.with(|connection| {
-            let sql = "SELECT number, hash, path, changed_at FROM versions WHERE document = ? ORDER BY number DESC";
+            let sql = "SELECT number, hash, path, changed_at FROM versions WHERE document = ? \
+                       ORDER BY number DESC";
             connection.prepare_cached(sql)?.query_map([document.0], rows::version)?.collect()
         })
     }

@@ -10,7 +10,8 @@ use super::Store;
 use crate::home::{FileId, Home, open_private_file};
 use crate::{Error, Result};
 
-/// Schema `n` is what the first `n` of these make. Add to the end; never change one that was released.
+/// Schema `n` is what the first `n` of these make. Add to the end; never change one that was
+/// released.
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
 
 const CHECKPOINT_BYTES: u64 = 4 << 20;
@@ -22,7 +23,8 @@ impl Store {
         let path = home.database();
         let existed = path.exists();
         if !existed {
-            // What is left of a store that was moved aside would be mistaken for part of the new one.
+            // What is left of a store that was moved aside would be mistaken for part of the new
+            // one.
             std::fs::remove_dir_all(home.search()).ok();
             open_private_file(&path).map_err(|error| Error::storage(&path, error))?;
         }
@@ -34,7 +36,8 @@ impl Store {
             .with(|connection| connection.query_row("PRAGMA user_version", [], |row| row.get(0)))?;
         if schema > MIGRATIONS.len() {
             return Err(Error::WrongIndex(format!(
-                "{} was written by a newer release of Pressmark (schema {schema}; this one reads up to {}). \
+                "{} was written by a newer release of Pressmark (schema {schema}; this one reads \
+                 up to {}). \
                  It was left as it is. Upgrade Pressmark, or give --index another directory",
                 store.path.display(),
                 MIGRATIONS.len()
@@ -51,7 +54,8 @@ impl Store {
         Self::connect(self.path.clone())
     }
 
-    /// Versions that were written into a file that has lost its name would be gone with this process.
+    /// Versions that were written into a file that has lost its name would be gone with this
+    /// process.
     pub fn refuse_if_replaced(&self) -> Result<()> {
         match FileId::of(&self.path) == self.file {
             true => Ok(()),
@@ -62,7 +66,8 @@ impl Store {
         }
     }
 
-    /// Moves a long log into the database. SQLite would do it within a commit; this can run beside other work.
+    /// Moves a long log into the database. SQLite would do it within a commit; this can run beside
+    /// other work.
     pub fn checkpoint_if_due(&self) -> Result<()> {
         let log_size = self.path.with_extension("db-wal").metadata().map_or(0, |log| log.len());
         if log_size < CHECKPOINT_BYTES {

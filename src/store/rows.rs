@@ -106,7 +106,8 @@ fn document(row: &Row) -> Result<Document> {
     })
 }
 
-pub const PUT_DOCUMENT: &str = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+pub const PUT_DOCUMENT: &str = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, \
+    ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// `insert` is [`PUT_DOCUMENT`].
 pub fn put_document(insert: &mut Statement, document: &Document, sequence: u64) -> Result<()> {

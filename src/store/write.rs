@@ -43,7 +43,8 @@ impl Transaction<'_> {
 
     /// Adds a version, or gives one that has moved its new path.
     pub fn put_version(&self, document: DocumentKey, version: &Version) -> Result<()> {
-        let sql = "INSERT INTO versions VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET path = excluded.path";
+        let sql = "INSERT INTO versions VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET path = \
+                   excluded.path";
         self.execute(
             sql,
             (

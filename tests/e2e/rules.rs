@@ -161,16 +161,12 @@ fn rules_are_read_as_windows_saves_them() {
 }
 
 #[test]
-fn a_staff_folder_stays_hidden_however_it_is_renamed_and_whatever_is_added_to_it() {
+fn a_renamed_staff_folder_hides_what_is_added_to_it_and_can_be_renamed_again() {
     let site = mill();
-    site.write("office/debts.md", "Debts.\n");
     let mut reader = site.reader();
-    for name in ["debts.md", "wages.md"] {
-        reader.list("path");
-        site.rename(&format!("office/{name}"), &format!("bureau/{name}"));
-    }
     assert_eq!(reader.list("path"), PUBLIC);
-
+    site.rename("office", "bureau");
+    assert_eq!(reader.list("path"), PUBLIC);
     site.write("bureau/2027/bonus.md", "Bonus.\n");
     site.write("office/keys.md", "Keys.\n");
     assert_eq!(reader.list("path"), PUBLIC);
@@ -225,4 +221,28 @@ fn a_connection_keeps_its_tenant_when_another_takes_that_name() {
     site.write(CONFIG, rules("c", "a"));
     assert_eq!(reader.list("uri"), ["policy://c/r"]);
     assert_eq!(reader.read("policy://a/r"), "Rye.\n");
+}
+
+#[test]
+fn a_staff_folder_stays_hidden_when_renamed_though_its_pattern_matches_another() {
+    let site = mill();
+    site.write("shop/office/till.md", "Till.\n");
+    site.reindex();
+    site.rename("shop/office", "shop/back");
+    assert_eq!(site.reader().list("path"), PUBLIC);
+    assert_eq!(site.problems(), ["shop/back/till.md"]);
+}
+
+#[test]
+fn documents_that_were_published_stay_so_when_their_staff_folder_is_emptied() {
+    let site = mill();
+    site.write("office/hours.md", "Hours.\n");
+    site.write("office/index.md", "");
+    site.reindex();
+    site.rename("office/hours.md", "shop/hours.md");
+    site.reindex();
+    site.remove("office/wages.md");
+    site.remove("office/index.md");
+    site.write("shop/index.md", "");
+    assert_eq!(site.reader().list("path"), ["flour.md", "shop/hours.md", "shop/index.md"]);
 }

@@ -297,7 +297,7 @@ fn what_a_reader_sees_is_searched_and_shown_but_markup_is_not() {
         ),
         (
             "hugo.md",
-            "{{% unseen title=\"x\" %}}\nSlice the banana.\n{{% /unseen %}}\n\n{{< unseen >}}",
+            "{{% unseen kind=\"x\" %}}\nSlice the banana.\n{{% /unseen %}}\n\n{{< unseen >}}",
             "Slice the banana.",
         ),
         (
