@@ -174,6 +174,12 @@ impl Inbox {
         drop(outdated);
     }
 
+    /// The last view, if it reflects everything noted so far.
+    pub fn current_view(&self) -> Option<Arc<View>> {
+        let state = self.state.lock();
+        (state.served == state.noted).then(|| state.view.clone())
+    }
+
     /// A view that reflects everything noted so far or, if that takes too long, leaves it out.
     pub fn view(&self) -> Arc<View> {
         let mut state = self.state.lock();

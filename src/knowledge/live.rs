@@ -76,6 +76,24 @@ impl LiveLibrary {
 
     /// The caller's documents as of now. Blocks while earlier saves are taken in.
     pub fn shelf<'a>(&'a self, caller: &'a Caller) -> Shelf<'a> {
+        self.take_stock();
+        let mut view = self.inbox.view();
+        if self.is_behind_store(&view) {
+            self.inbox.ask(Cause::Retry, []);
+            view = self.inbox.view();
+        }
+        Shelf::new(&self.desk, view, caller, Some(&self.inbox))
+    }
+
+    /// The same, unless there is something to wait for.
+    pub fn ready_shelf<'a>(&'a self, caller: &'a Caller) -> Option<Shelf<'a>> {
+        self.take_stock();
+        let view = self.inbox.current_view().filter(|view| !self.is_behind_store(view))?;
+        Some(Shelf::new(&self.desk, view, caller, Some(&self.inbox)))
+    }
+
+    /// Makes sure that the inbox knows of every change so far.
+    fn take_stock(&self) {
         let everything = || [String::new()];
         let footing = Footing::of(&self.desk.root);
         if std::mem::replace(&mut *self.footing.lock(), footing) != footing {
@@ -84,15 +102,12 @@ impl LiveLibrary {
         if matches!(self.watcher.coverage(), Coverage::Partial(_)) || !self.watcher.barrier() {
             self.inbox.ask(Cause::Sweep, everything());
         }
-        let mut view = self.inbox.view();
-        // Another process may have found what no event told this one.
-        if view.notice.is_none()
+    }
+
+    /// Another process may have found what no event told this one.
+    fn is_behind_store(&self, view: &View) -> bool {
+        view.notice.is_none()
             && self.desk.store.sequence().is_ok_and(|sequence| sequence != view.catalog.sequence)
-        {
-            self.inbox.ask(Cause::Retry, []);
-            view = self.inbox.view();
-        }
-        Shelf::new(&self.desk, view, caller, Some(&self.inbox))
     }
 
     /// Tells of changes to what the caller sees, from now on.

@@ -128,9 +128,14 @@ impl Library {
                 .iter()
                 .filter(|document| document.hidden_by.as_deref() == Some(pattern))
                 .count();
+            let holding = if held > 0 {
+                format!(", and keeps {held} hidden that it once did")
+            } else {
+                String::new()
+            };
             messages.push(format!(
-                "the staff_only pattern {pattern:?} of tenant {name} matches no document, and \
-                 keeps {held} hidden that it once matched. Correct or remove it"
+                "the staff_only pattern {pattern:?} of tenant {name} matches no document{holding}. \
+                 Correct or remove it"
             ));
         }
         messages.into_iter().map(|message| Problem::new(FILE_NAME, message)).collect()

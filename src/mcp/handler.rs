@@ -72,11 +72,14 @@ impl Handler {
         }
     }
 
-    /// On another thread, since a shelf may have to wait for the first scan while pings go on.
+    /// A request that must wait for indexing does so on another thread, while pings go on.
     async fn with_shelf<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Shelf) -> Answer<T> + Send + 'static,
     ) -> Answer<T> {
+        if let Some(mut shelf) = self.library.ready_shelf(&self.caller) {
+            return work(&mut shelf);
+        }
         let (library, caller) = (self.library.clone(), self.caller.clone());
         let answer = tokio::task::spawn_blocking(move || work(&mut library.shelf(&caller))).await;
         answer.unwrap_or_else(|_| {
