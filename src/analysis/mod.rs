@@ -13,12 +13,17 @@ pub use tape::{Tape, TermId};
 pub use terms::{Stems, fold, glyph_term, is_spellable, parts, whole};
 pub use words::{Token, normalise, scan};
 
-/// The words of a text without case or accents, for comparing titles and editions.
-pub fn folded_words(text: &str) -> Vec<String> {
-    let mut words = Vec::new();
+/// Gives a text's words as written, and its characters where it has no spaces.
+pub fn each_word(text: &str, mut hear: impl FnMut(&str)) {
     scan(&normalise(text), |token| match token {
-        Token::Word(word) | Token::Glyph { glyph: word, .. } => words.push(fold(word)),
+        Token::Word(word) | Token::Glyph { glyph: word, .. } => hear(word),
         Token::Compound(_) => {}
     });
+}
+
+/// The words of a text without case or accents, for comparing titles and answers.
+pub fn folded_words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    each_word(text, |word| words.push(fold(word)));
     words
 }

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
-use crate::analysis::{Token, normalise, scan};
+use crate::analysis::each_word;
 
 pub const HALF_ALIKE: f32 = 0.5;
 /// Enough for an error of a few per cent. Shorter texts are compared exactly.
@@ -19,12 +19,7 @@ impl Sketch {
     pub fn of(text: &str) -> Self {
         let hasher = FixedState::with_seed(0);
         let mut words = Vec::new();
-        scan(&normalise(text), |token| match token {
-            Token::Word(word) | Token::Glyph { glyph: word, .. } => {
-                words.push(hasher.hash_one(word) as u32)
-            }
-            Token::Compound(_) => {}
-        });
+        each_word(text, |word| words.push(hasher.hash_one(word) as u32));
         let mut runs: Vec<_> = words
             .windows(RUN_LENGTH.min(words.len()).max(1))
             .map(|run| hasher.hash_one(run) as u32)

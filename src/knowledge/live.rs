@@ -87,6 +87,10 @@ impl LiveLibrary {
 
     /// The same, unless there is something to wait for.
     pub fn ready_shelf<'a>(&'a self, caller: &'a Caller) -> Option<Shelf<'a>> {
+        // There is always a scan to wait for then, and asking here too would make it two.
+        if self.lacks_watches() {
+            return None;
+        }
         self.take_stock();
         let view = self.inbox.current_view().filter(|view| !self.is_behind_store(view))?;
         Some(Shelf::new(&self.desk, view, caller, Some(&self.inbox)))
@@ -99,9 +103,13 @@ impl LiveLibrary {
         if std::mem::replace(&mut *self.footing.lock(), footing) != footing {
             self.inbox.ask(Cause::Events, everything());
         }
-        if matches!(self.watcher.coverage(), Coverage::Partial(_)) || !self.watcher.barrier() {
+        if self.lacks_watches() || !self.watcher.barrier() {
             self.inbox.ask(Cause::Sweep, everything());
         }
+    }
+
+    fn lacks_watches(&self) -> bool {
+        matches!(self.watcher.coverage(), Coverage::Partial(_))
     }
 
     /// Another process may have found what no event told this one.
