@@ -25,50 +25,37 @@
 
 #![warn(missing_docs)]
 
-mod analysis;
+mod access;
+mod admin;
+mod api;
 #[doc(hidden)]
 pub mod cli;
-mod embedding;
+mod config;
 mod error;
 mod folder;
-mod home;
+mod formats;
 mod http;
-mod ingest;
-mod knowledge;
+mod index_dir;
 mod listen;
-mod markdown;
 mod mcp;
 mod model;
 mod net;
-mod rules;
 mod search;
 mod secret;
+mod semantic;
 mod store;
+mod sync;
+#[cfg(test)]
+mod testing;
 mod text;
 mod web;
 
-pub use error::{Error, Result};
-pub use knowledge::{
-    Caller, Filters, History, HistoryRequest, Library, Listed, Listing, LiveLibrary, Match,
-    Options, Progress, SearchRequest, SearchResult, Semantic, Shelf, Stage, Text, VersionEntry,
+pub use access::Caller;
+pub use api::{
+    Filters, History, HistoryRequest, Library, Listed, Listing, LiveLibrary, Match, Options,
+    SearchRequest, SearchResult, Shelf, Text, VersionEntry,
 };
-pub use rules::{Credentials, Role};
-
-/// Writes a line for the operator, with no control character of a user's in it. Stdout belongs to
-/// results and the protocol, and a closed stderr is no error.
-fn log(message: impl std::fmt::Display) {
-    use std::io::Write;
-    writeln!(std::io::stderr(), "pressmark: {}", text::Inert::lines(&message.to_string())).ok();
-}
-
-/// Property tests try the same cases on every run.
-#[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
-    use proptest::test_runner::{Config, RngSeed};
-    Config {
-        cases: 2000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
-}
+pub use config::{Credentials, Role};
+pub use error::{Error, Result};
+pub use model::{Progress, Stage};
+pub use semantic::Semantic;

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use super::flags::{Narrowing, Place, Who};
+use super::flags::{CallerArgs, FilterArgs, FolderArgs};
 use super::hosts::Host;
 use super::serve::Serve;
-use super::token::Token;
+use super::token::TokenCommand;
 
 /// Search, read and cite a folder of Markdown, for AI assistants (over MCP) and for people.
 #[derive(Parser)]
@@ -30,27 +30,27 @@ pub enum Command {
     Setup {
         host: Host,
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// What the host calls this server. Give each folder a name of its own
         #[arg(long, default_value = "pressmark", value_parser = server_name)]
         name: String,
         #[command(flatten)]
-        who: Who,
+        caller_args: CallerArgs,
     },
     /// Serve a local page on which to search, open citations and compare versions
     Browse {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// The port on 127.0.0.1 [default: any that is free]
         #[arg(long)]
         port: Option<u16>,
         #[command(flatten)]
-        who: Who,
+        caller_args: CallerArgs,
     },
     /// Bring the index up to date, and exit
     Index {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// First fill a new index with the folder's git history
         #[arg(long)]
         from_git: bool,
@@ -61,7 +61,7 @@ pub enum Command {
     /// Find the documents that answer a question
     Search {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// A question or keywords. "Quoted words" must occur as a phrase
         #[arg(allow_hyphen_values = true)]
         query: String,
@@ -69,29 +69,29 @@ pub enum Command {
         #[arg(long, short = 'n', value_name = "N", value_parser = clap::value_parser!(u8).range(1..=20))]
         limit: Option<u8>,
         #[command(flatten)]
-        narrowing: Narrowing,
+        filters: FilterArgs,
         /// Print the result as JSON
         #[arg(long)]
         json: bool,
         #[command(flatten)]
-        who: Who,
+        caller_args: CallerArgs,
     },
     /// Print the text behind a URI
     Read {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// A policy:// URI in any form, a doc_id or a path
         uri: String,
         /// Read the version in force on this date, such as 2026-03-01
         #[arg(long, value_name = "DATE")]
         as_of: Option<String>,
         #[command(flatten)]
-        who: Who,
+        caller_args: CallerArgs,
     },
     /// List a document's versions, and show the difference between two
     History {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// A policy:// URI, a doc_id or a path
         uri: String,
         /// The older version to compare [default: the one before --to]
@@ -104,12 +104,12 @@ pub enum Command {
         #[arg(long)]
         json: bool,
         #[command(flatten)]
-        who: Who,
+        caller_args: CallerArgs,
     },
     /// Show counts, freshness, where the index is, and each problem file and broken link
     Status {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// Exit with 1 if there is a problem
         #[arg(long)]
         strict: bool,
@@ -120,17 +120,17 @@ pub enum Command {
     /// Erase one earlier version, or a deleted document, for good
     Forget {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// policy://TENANT/ID/versions/N, or policy://TENANT/ID of a deleted document
         uri: String,
     },
     /// Manage the bearer tokens with which members reach `serve --http`
     #[command(subcommand)]
-    Token(Token),
+    Token(TokenCommand),
     /// Check that your questions find the right documents, and list those that do not
     Eval {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// One question a line: {"id": "q1", "query": "…", "relevant": {"path.md": 1}, "answers": ["…"]}
         #[arg(value_name = "QUESTIONS.jsonl")]
         questions: PathBuf,
@@ -138,7 +138,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
         #[command(flatten)]
-        who: Who,
+        caller_args: CallerArgs,
     },
     /// Print a script that makes a shell complete these commands
     #[command(after_help = "Example:\n  source <(pressmark completions bash)")]

@@ -8,8 +8,8 @@ use tokio::net::TcpListener;
 
 use super::failure::Failure;
 use super::output::{print, with_progress};
-use crate::knowledge::{Library, Options};
-use crate::rules::Credentials;
+use crate::api::{Library, Options};
+use crate::config::Credentials;
 use crate::{listen, secret, web};
 
 const BOUNDS: listen::Bounds =
@@ -32,7 +32,7 @@ pub fn run(options: Options, credentials: Credentials, port: Option<u16>) -> Res
     let pages = web::router(library.clone(), caller, &secret);
     let outcome = runtime.block_on(async {
         let stopping = listen::stop_on_signal()?;
-        crate::log(
+        tracing::warn!(
             "Open this address, and keep it to yourself: it is the key. Ctrl-C stops the page.",
         );
         print(&format!("http://{}/{secret}/\n", listener.local_addr()?))?;

@@ -3,8 +3,8 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::analysis::Highlighter;
-use crate::knowledge::Piece;
+use crate::api::Piece;
+use crate::search::analysis::Highlighter;
 use crate::text::Inert;
 
 const PLAIN: Style = Style::new();

@@ -7,10 +7,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::folded_words;
-use crate::knowledge::{Filters, Match, SearchRequest, Shelf};
-use crate::markdown::{Plain, decode};
+use crate::api::{Filters, Match, SearchRequest, Shelf};
+use crate::formats::markdown::{Plain, decode};
 use crate::model::path;
+use crate::search::analysis::folded_words;
 use crate::text::Inert;
 
 const RANKS: usize = 10;

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::knowledge::{Filters, Options, Semantic};
-use crate::rules::{Credentials, Role};
+use crate::api::{Filters, Options};
+use crate::config::{Credentials, Role};
+use crate::semantic::Semantic;
 
 const USER_VARIABLE: &str = "PRESSMARK_USER";
 
 #[derive(Args)]
-pub struct Place {
+pub struct FolderArgs {
     /// The folder of Markdown files. Pressmark never writes into it
     #[arg(id = "docs", value_name = "FOLDER")]
     folder: PathBuf,
@@ -28,7 +29,7 @@ pub struct Place {
 
 #[derive(Args)]
 #[command(next_help_heading = "Who is calling")]
-pub struct Who {
+pub struct CallerArgs {
     /// A member named in pressmark.toml, whose tenant and role apply
     #[arg(long, env = USER_VARIABLE, value_name = "NAME", conflicts_with = "role")]
     user: Option<String>,
@@ -41,7 +42,7 @@ pub struct Who {
 }
 
 #[derive(Args)]
-pub struct Narrowing {
+pub struct FilterArgs {
     /// Only documents in this folder, below the tenant's own
     #[arg(long, value_name = "PATH")]
     folder: Option<String>,
@@ -53,27 +54,27 @@ pub struct Narrowing {
     changed_since: Option<String>,
 }
 
-impl Who {
+impl CallerArgs {
     /// As opposed to one in the environment, which may be meant for other commands.
     pub fn has_typed_user(&self) -> bool {
         self.user.is_some() && self.user != std::env::var(USER_VARIABLE).ok()
     }
 }
 
-impl From<Place> for Options {
-    fn from(Place { folder, index, semantic, model }: Place) -> Self {
+impl From<FolderArgs> for Options {
+    fn from(FolderArgs { folder, index, semantic, model }: FolderArgs) -> Self {
         Self { folder, index, moved_from: None, semantic: semantic.then_some(Semantic { model }) }
     }
 }
 
-impl From<Who> for Credentials {
-    fn from(Who { user, tenant, role }: Who) -> Self {
+impl From<CallerArgs> for Credentials {
+    fn from(CallerArgs { user, tenant, role }: CallerArgs) -> Self {
         Self { user: user.filter(|user| !user.is_empty()), tenant, role: role.unwrap_or_default() }
     }
 }
 
-impl From<Narrowing> for Filters {
-    fn from(Narrowing { folder, conditions, changed_since }: Narrowing) -> Self {
+impl From<FilterArgs> for Filters {
+    fn from(FilterArgs { folder, conditions, changed_since }: FilterArgs) -> Self {
         Self { folder, conditions, changed_since }
     }
 }

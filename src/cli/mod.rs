@@ -1,38 +1,42 @@
 //! The `pressmark` command.
 
 mod args;
-mod asking;
 mod browse;
 mod colour;
 mod eval;
 mod failure;
 mod flags;
 mod hosts;
+mod logging;
 mod operator;
 mod output;
+mod query;
 mod serve;
 mod setup;
 mod token;
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use crate::Error;
-use crate::knowledge::{HistoryRequest, Options, SearchRequest};
+use crate::api::{HistoryRequest, Options, SearchRequest};
+use crate::text::Inert;
 use args::{Arguments, Command};
-use asking::Asking;
 use failure::Failure;
 use output::print;
+use query::CallerSession;
 
 pub fn main() -> ExitCode {
+    logging::init();
     match run(Arguments::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever reads the output has seen enough.
         Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {
-            crate::log(&failure);
+            // Not a log: no level may hide why a command failed.
+            writeln!(io::stderr(), "pressmark: {}", Inert::lines(&failure.to_string())).ok();
             let is_misuse = matches!(failure, Failure::Library(Error::Invalid(_)));
             ExitCode::from(if is_misuse { 2 } else { 1 })
         }
@@ -43,27 +47,33 @@ fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Serve(serve) => serve.run(),
         Command::Token(token) => token.run(),
-        Command::Setup { host, place, name, who } => setup::run(host, &name, place, who),
-        Command::Browse { place, port, who } => browse::run(place.into(), who.into(), port),
-        Command::Index { place, from_git, moved_from } => {
-            operator::index(&Options { moved_from, ..place.into() }, from_git)
+        Command::Setup { host, folder_args, name, caller_args } => {
+            setup::run(host, &name, folder_args, caller_args)
         }
-        Command::Search { place, query, limit, narrowing, json, who } => {
+        Command::Browse { folder_args, port, caller_args } => {
+            browse::run(folder_args.into(), caller_args.into(), port)
+        }
+        Command::Index { folder_args, from_git, moved_from } => {
+            operator::index(&Options { moved_from, ..folder_args.into() }, from_git)
+        }
+        Command::Search { folder_args, query, limit, filters, json, caller_args } => {
             let request =
-                SearchRequest { query, limit: limit.map(usize::from), filters: narrowing.into() };
-            Asking::open(place, who)?.search(&request, json)
+                SearchRequest { query, limit: limit.map(usize::from), filters: filters.into() };
+            CallerSession::open(folder_args, caller_args)?.search(&request, json)
         }
-        Command::Read { place, uri, as_of, who } => {
-            Asking::open(place, who)?.read(&uri, as_of.as_deref())
+        Command::Read { folder_args, uri, as_of, caller_args } => {
+            CallerSession::open(folder_args, caller_args)?.read(&uri, as_of.as_deref())
         }
-        Command::History { place, uri, from, to, json, who } => {
+        Command::History { folder_args, uri, from, to, json, caller_args } => {
             let request = HistoryRequest { uri, from_version: from, to_version: to };
-            Asking::open(place, who)?.history(&request, json)
+            CallerSession::open(folder_args, caller_args)?.history(&request, json)
         }
-        Command::Status { place, strict, json } => operator::status(&place.into(), strict, json),
-        Command::Forget { place, uri } => operator::forget(&place.into(), &uri),
-        Command::Eval { place, questions, json, who } => {
-            Asking::open(place, who)?.eval(&questions, json)
+        Command::Status { folder_args, strict, json } => {
+            operator::status(&folder_args.into(), strict, json)
+        }
+        Command::Forget { folder_args, uri } => operator::forget(&folder_args.into(), &uri),
+        Command::Eval { folder_args, questions, json, caller_args } => {
+            CallerSession::open(folder_args, caller_args)?.eval(&questions, json)
         }
         Command::Completions { shell } => {
             // The generator panics if a write fails, as one into a closed pipe does.

@@ -2,7 +2,8 @@
 
 use super::failure::Failure;
 use super::output::{print, report_in_colour, with_progress};
-use crate::knowledge::{Forgotten, Library, Options};
+use crate::admin::Forgotten;
+use crate::api::{Library, Options};
 use crate::text::count;
 
 pub fn index(options: &Options, from_git: bool) -> Result<(), Failure> {

@@ -8,8 +8,9 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::colour;
-use crate::analysis::Highlighter;
-use crate::knowledge::{Layout, Progress, Stage};
+use crate::api::Layout;
+use crate::model::{Progress, Stage};
+use crate::search::analysis::Highlighter;
 use crate::text::Inert;
 
 /// Fewer steps are over before a bar could be read.

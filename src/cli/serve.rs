@@ -6,16 +6,16 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::failure::Failure;
-use super::flags::{Place, Who};
+use super::flags::{CallerArgs, FolderArgs};
+use crate::api::Library;
+use crate::config::FILE_NAME;
 use crate::http::{self, AuditLog};
-use crate::knowledge::Library;
-use crate::rules::FILE_NAME;
 use crate::{Error, mcp};
 
 #[derive(Args)]
 pub struct Serve {
     #[command(flatten)]
-    place: Place,
+    folder_args: FolderArgs,
     /// Serve members with tokens at http://ADDR/mcp. HOST:PORT, or a port on 127.0.0.1
     #[arg(long, value_name = "ADDR", value_parser = address, conflicts_with_all = ["tenant", "role"])]
     http: Option<SocketAddr>,
@@ -23,21 +23,21 @@ pub struct Serve {
     #[arg(long, value_name = "FILE", requires = "http")]
     audit_log: Option<PathBuf>,
     #[command(flatten)]
-    who: Who,
+    caller_args: CallerArgs,
 }
 
 impl Serve {
     pub(super) fn run(self) -> Result<(), Failure> {
-        if self.http.is_some() && self.who.has_typed_user() {
+        if self.http.is_some() && self.caller_args.has_typed_user() {
             let message = "over --http, each request's token says who is calling. Leave out \
                            --user, and see `pressmark token create --help`";
             return Err(Error::invalid(message).into());
         }
-        let library = Library::open(&self.place.into())?;
+        let library = Library::open(&self.folder_args.into())?;
         match self.http {
             Some(address) => over_http(library, address, self.audit_log),
             None => {
-                let caller = library.admit(self.who.into())?;
+                let caller = library.admit(self.caller_args.into())?;
                 Ok(mcp::serve_stdio(library, caller)?)
             }
         }
@@ -49,19 +49,19 @@ fn over_http(
     address: SocketAddr,
     audit_log: Option<PathBuf>,
 ) -> Result<(), Failure> {
-    let roster = library.roster()?;
-    let audit_log = audit_log.unwrap_or_else(|| roster.default_audit_log());
+    let members = library.members()?;
+    let audit_log = audit_log.unwrap_or_else(|| members.default_audit_log());
     let audit = AuditLog::open(&audit_log, library.folder())?;
     let socket = TcpListener::bind(address).map_err(|error| {
         Failure::Other(format!("cannot listen on {address}: {error}. Give --http another address"))
     })?;
-    if roster.rules()?.tenants.values().all(|tenant| tenant.members.is_empty()) {
-        crate::log(format_args!("nobody is let in until {FILE_NAME} names `members`"));
+    if members.rules()?.tenants.values().all(|tenant| tenant.members.is_empty()) {
+        tracing::warn!("nobody is let in until {FILE_NAME} names `members`");
     }
     if !address.ip().is_loopback() {
-        crate::log("this server has no TLS: let only a proxy that has it reach this address");
+        tracing::warn!("this server has no TLS: let only a proxy that has it reach this address");
     }
-    Ok(http::serve(socket, library, roster, audit)?)
+    Ok(http::serve(socket, library, members, audit)?)
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {

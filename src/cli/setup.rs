@@ -5,17 +5,23 @@ use std::path::Path;
 use clap::ValueEnum;
 
 use super::failure::Failure;
-use super::flags::{Place, Who};
+use super::flags::{CallerArgs, FolderArgs};
 use super::hosts::{Host, Launch};
 use super::output::{print, with_progress};
-use crate::embedding::ModelSource;
-use crate::knowledge::{Library, Options, Semantic};
-use crate::rules::{Credentials, Role};
+use crate::api::{Library, Options};
+use crate::config::{Credentials, Role};
+use crate::semantic::Semantic;
+use crate::semantic::model::ModelSource;
 use crate::text::count;
 
-pub fn run(host: Host, name: &str, place: Place, who: Who) -> Result<(), Failure> {
-    let credentials = Credentials::from(who);
-    let options = Options::from(place);
+pub fn run(
+    host: Host,
+    name: &str,
+    folder_args: FolderArgs,
+    caller_args: CallerArgs,
+) -> Result<(), Failure> {
+    let credentials = Credentials::from(caller_args);
+    let options = Options::from(folder_args);
     let mut library = Library::open(&options)?;
     // A host would show little of why its server does not start.
     let caller = library.admit(credentials.clone())?;
@@ -27,8 +33,8 @@ pub fn run(host: Host, name: &str, place: Place, who: Who) -> Result<(), Failure
     let all = if user.is_some() { status.counts() } else { status.summary() };
     let (reader, own) =
         (user.as_deref().unwrap_or("This host"), count(shelf.ids().count(), "document"));
-    crate::log(format_args!("Up to date: {all}. {reader} gets {own}."));
-    crate::log(host.directions());
+    tracing::info!("Up to date: {all}. {reader} gets {own}.");
+    tracing::info!("{}", host.directions());
     Ok(print(&host.configuration(name, &launch).map_err(Failure::Other)?)?)
 }
 

@@ -7,19 +7,20 @@ use jiff::{Span, Timestamp, tz::TimeZone};
 use serde::Serialize;
 
 use super::failure::Failure;
-use super::flags::Place;
+use super::flags::FolderArgs;
 use super::output::{print, report};
-use crate::knowledge::{Member, Roster, TokenEntry, token_id};
+use crate::access::{Member, Members, TokenEntry, token_id};
+use crate::api::Options;
+use crate::config::{FILE_NAME, Rules};
 use crate::model::date;
-use crate::rules::{FILE_NAME, Rules};
 use crate::text::Inert;
 
 #[derive(Subcommand)]
-pub enum Token {
+pub enum TokenCommand {
     /// Print a new token for a member. It is shown this once
     Create {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// A member named in pressmark.toml
         #[arg(long, value_name = "NAME")]
         user: String,
@@ -36,7 +37,7 @@ pub enum Token {
     /// List the tokens by their IDs
     List {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// Print the result as JSON
         #[arg(long)]
         json: bool,
@@ -46,7 +47,7 @@ pub enum Token {
     #[command(override_usage = "pressmark token revoke [OPTIONS] <FOLDER> <ID|--user <NAME>>")]
     Revoke {
         #[command(flatten)]
-        place: Place,
+        folder_args: FolderArgs,
         /// An ID from the list, or the token itself
         #[arg(group = "which")]
         id: Option<String>,
@@ -64,20 +65,23 @@ struct Listing {
     tokens: Vec<TokenEntry>,
 }
 
-impl Token {
+impl TokenCommand {
     pub(super) fn run(self) -> Result<(), Failure> {
         match self {
-            Self::Create { place, user, tenant, expires, label } => {
-                let roster = Roster::open(&place.into())?;
-                let member = member(&user, tenant.as_deref(), &*roster.sound_rules()?)?;
-                create(&roster, &member, label, expires)
+            Self::Create { folder_args, user, tenant, expires, label } => {
+                let members = Options::from(folder_args).open_members()?;
+                let member = member(&user, tenant.as_deref(), &*members.sound_rules()?)?;
+                create(&members, &member, label, expires)
             }
-            Self::List { place, json } => {
-                Ok(report(&Listing { tokens: Roster::open(&place.into())?.tokens()? }, json)?)
-            }
-            Self::Revoke { place, id, user } => {
-                revoke(&Roster::open(&place.into())?, id.as_deref().map(token_id), user)
-            }
+            Self::List { folder_args, json } => Ok(report(
+                &Listing { tokens: Options::from(folder_args).open_members()?.tokens()? },
+                json,
+            )?),
+            Self::Revoke { folder_args, id, user } => revoke(
+                &Options::from(folder_args).open_members()?,
+                id.as_deref().map(token_id),
+                user,
+            ),
         }
     }
 }
@@ -93,28 +97,28 @@ fn member(user: &str, tenant: Option<&str>, rules: &Rules) -> Result<Member, Fai
 }
 
 fn create(
-    roster: &Roster,
+    members: &Members,
     member: &Member,
     label: Option<String>,
     Expiry(expires_at): Expiry,
 ) -> Result<(), Failure> {
     let (user, tenant) = (member.user(), member.tenant());
-    let earlier = roster.tokens()?.iter().filter(|token| token.user == user).count();
-    let token = roster.issue(member, label, expires_at)?;
+    let earlier = members.tokens()?.iter().filter(|token| token.user == user).count();
+    let token = members.issue(member, label, expires_at)?;
     print(&format!("{token}\n"))?;
-    crate::log(format_args!(
+    tracing::info!(
         "token {} for {user:?} in {tenant} expires {}. It cannot be shown again",
         token_id(&token),
         Expiry(expires_at)
-    ));
+    );
     if earlier > 0 {
-        crate::log(format_args!("{user:?} has {earlier} more: see `pressmark token list`"));
+        tracing::info!("{user:?} has {earlier} more: see `pressmark token list`");
     }
     Ok(())
 }
 
-fn revoke(roster: &Roster, id: Option<String>, user: Option<String>) -> Result<(), Failure> {
-    let revoked = roster
+fn revoke(members: &Members, id: Option<String>, user: Option<String>) -> Result<(), Failure> {
+    let revoked = members
         .revoke(|token| Some(&token.id) == id.as_ref() || Some(&token.user) == user.as_ref())?;
     if revoked.is_empty() {
         let message = "there is no such token. `pressmark token list` shows those there are";

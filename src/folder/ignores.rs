@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::markdown::decode;
+use crate::formats::markdown::decode;
 
 /// In rising precedence.
 pub const IGNORE_FILES: [&str; 2] = [".gitignore", ".pressmarkignore"];

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::home::{Home, open_private_file};
+use crate::index_dir::{IndexDir, open_private_file};
 
 const STATE_EXTENSION: &str = "state";
 
@@ -17,12 +17,13 @@ pub struct Marker {
 }
 
 impl Marker {
-    pub fn create(home: &Home) -> io::Result<Self> {
+    pub fn create(index_dir: &IndexDir) -> io::Result<Self> {
         // Without the lock, a marker that is not locked yet would look abandoned.
-        let _setup = home.lock_for_setup().map_err(io::Error::other)?;
-        markers(home).filter(|marker| !is_alive(marker)).for_each(|marker| remove(&marker));
+        let _setup = index_dir.lock_for_setup().map_err(io::Error::other)?;
+        markers(index_dir).filter(|marker| !is_alive(marker)).for_each(|marker| remove(&marker));
         let started = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        let path = home.servers().join(format!("{}-{}", std::process::id(), started.as_nanos()));
+        let path =
+            index_dir.servers().join(format!("{}-{}", std::process::id(), started.as_nanos()));
         open_private_file(&path)?;
         let lock = File::open(&path)?;
         lock.lock()?;
@@ -49,14 +50,14 @@ impl Marker {
 }
 
 /// For each running server, what it has to say about its freshness, if anything.
-pub fn server_states(home: &Home) -> Vec<Option<String>> {
-    let alive = markers(home).filter(|marker| is_alive(marker));
+pub fn server_states(index_dir: &IndexDir) -> Vec<Option<String>> {
+    let alive = markers(index_dir).filter(|marker| is_alive(marker));
     alive.map(|marker| fs::read_to_string(marker.with_extension(STATE_EXTENSION)).ok()).collect()
 }
 
-fn markers(home: &Home) -> impl Iterator<Item = PathBuf> {
+fn markers(index_dir: &IndexDir) -> impl Iterator<Item = PathBuf> {
     let files =
-        fs::read_dir(home.servers()).into_iter().flatten().flatten().map(|entry| entry.path());
+        fs::read_dir(index_dir.servers()).into_iter().flatten().flatten().map(|entry| entry.path());
     files.filter(|file| file.extension().is_none())
 }
 

@@ -50,7 +50,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn any_name_leads_back_to_its_file(name in prop::collection::vec(prop::sample::select(&b"e9\xef\xbf\xbd\xe9\xc3"[..]), 1..9)) {

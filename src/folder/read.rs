@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::lease::is_open_for_writing;
 use super::names;
-use crate::markdown::{Decoded, decode};
+use crate::formats::markdown::{Decoded, decode};
 use crate::model::Stamp;
 
 pub const MAX_FILE_BYTES: u64 = 16 << 20;

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 
 use super::ignores::{IGNORE_FILES, Ignores, is_left_out};
 use super::{Watcher, is_being_saved, names, read};
+use crate::config::{FILE_NAME, Rules};
 use crate::model::{Problem, path};
-use crate::rules::{FILE_NAME, Rules};
 use crate::{Error, Result};
 
 pub struct Scanner {

@@ -15,9 +15,9 @@ use super::coverage::{Coverage, silent_file_system};
 use super::ignores::{IGNORE_FILES, REPOSITORY_EXCLUDES, is_left_out};
 use super::marker::Marker;
 use super::names;
-use crate::home::Home;
+use crate::config::FILE_NAME;
+use crate::index_dir::IndexDir;
 use crate::model::path;
-use crate::rules::FILE_NAME;
 
 /// Only inotify keeps one queue in order, and needs a watch for each folder.
 const HAS_INOTIFY: bool = cfg!(target_os = "linux");
@@ -44,7 +44,7 @@ pub enum Touch {
 
 pub struct Watcher {
     root: PathBuf,
-    home: Home,
+    index_dir: IndexDir,
     events: Mutex<Option<RecommendedWatcher>>,
     /// One barrier is in flight at a time.
     barrier: Mutex<Barrier>,
@@ -59,9 +59,13 @@ struct Barrier {
 
 impl Watcher {
     /// Watches nothing until it is told to. If the system refuses, [`Self::coverage`] says so.
-    pub fn start(root: &Path, home: &Home, hear: impl Fn(Signal) + Send + 'static) -> Self {
+    pub fn start(
+        root: &Path,
+        index_dir: &IndexDir,
+        hear: impl Fn(Signal) + Send + 'static,
+    ) -> Self {
         let (pass, passed) = channel();
-        let (docs, servers) = (root.to_owned(), home.servers());
+        let (docs, servers) = (root.to_owned(), index_dir.servers());
         let handle = move |event: notify::Result<Event>| match event {
             Ok(event) if !event.need_rescan() => {
                 for place in event.paths {
@@ -96,7 +100,7 @@ impl Watcher {
         let barrier = Mutex::new(Barrier { marker: None, passed });
         let watcher = Self {
             root: root.to_owned(),
-            home: home.clone(),
+            index_dir: index_dir.clone(),
             events: Mutex::new(events),
             barrier,
             coverage: Mutex::new(Coverage::Complete),
@@ -116,7 +120,7 @@ impl Watcher {
         if to.rank() > coverage.rank() {
             *coverage = to.clone();
             drop(coverage);
-            crate::log(&to);
+            tracing::warn!("{to}");
             self.barrier.lock().marker.iter().for_each(|marker| marker.set_state(&to.to_string()));
         }
     }
@@ -170,7 +174,7 @@ impl Watcher {
 
     fn renew_marker(&self, barrier: &mut Barrier) {
         barrier.marker.take().inspect(Marker::remove);
-        barrier.marker = Marker::create(&self.home).ok();
+        barrier.marker = Marker::create(&self.index_dir).ok();
         let operations = barrier
             .marker
             .iter()

@@ -7,8 +7,8 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue};
 
 use super::refusal::Refusal;
+use crate::config::HttpRules;
 use crate::listen;
-use crate::rules::HttpRules;
 
 pub const MCP_PATH: &str = "/mcp";
 pub const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";

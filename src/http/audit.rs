@@ -11,10 +11,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::identity::{Denial, Identity, Sender};
-use crate::knowledge::TOKEN_PREFIX;
+use crate::access::TOKEN_PREFIX;
 use crate::mcp::{Record, Shown};
 use crate::text::{Inert, clip};
-use crate::{Error, Result, home};
+use crate::{Error, Result, index_dir};
 
 const MAX_FIELD_CHARACTERS: usize = 300;
 /// How every JWT starts.
@@ -53,14 +53,14 @@ struct Line<'a> {
 
 impl AuditLog {
     pub fn open(path: &Path, docs_folder: &Path) -> Result<Self> {
-        if home::resolve(path).starts_with(docs_folder) {
+        if index_dir::resolve(path).starts_with(docs_folder) {
             return Err(Error::invalid(format!(
                 "the audit log {} would lie inside the docs folder, which Pressmark never writes \
                  into. Give --audit-log a file outside it",
                 path.display()
             )));
         }
-        let file = home::private_file().append(true).open(path);
+        let file = index_dir::private_file().append(true).open(path);
         Ok(Self {
             path: path.to_owned(),
             file: file.map_err(|error| Error::storage(path, error))?,
@@ -111,7 +111,7 @@ impl AuditLog {
         let was_failing = self.is_failing.swap(outcome.is_err(), Relaxed);
         if let Some(error) = outcome.as_ref().err().filter(|_| !was_failing) {
             let error = Error::storage(&self.path, error);
-            crate::log(format_args!("{error}. Until then no document is served"));
+            tracing::error!("{error}. Until then no document is served");
         }
         outcome
     }

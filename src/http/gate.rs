@@ -15,11 +15,11 @@ use tokio::time::timeout;
 use super::address::Address;
 use super::audit::AuditLog;
 use super::identity::{self, Denial, Identities, Identity};
-use super::limits::{Limits, Place};
+use super::limits::{Limits, Permit};
 use super::refusal::Refusal;
-use super::watch::Watch;
+use super::stream_guard::StreamGuard;
+use crate::config::{HttpRules, Rules};
 use crate::mcp::{Call, Endpoint, Remote};
-use crate::rules::{HttpRules, Rules};
 
 /// Well over the longest wait for indexing.
 const LONGEST_ANSWER: Duration = Duration::from_secs(60);
@@ -93,14 +93,14 @@ impl Gate {
         let body = match body.size_hint().exact() {
             Some(_) => {
                 let bytes = body.collect().await.map_err(|_| Refusal::Unavailable)?.to_bytes();
-                Bytes::from_owner(Unsent { bytes, _place: place }).into()
+                Bytes::from_owner(Unsent { bytes, _permit: place }).into()
             }
-            None => Watch {
+            None => StreamGuard {
                 identities: self.identities.clone(),
                 audit: self.audit.clone(),
                 token,
                 identity: identity.clone(),
-                _place: place,
+                _permit: place,
             }
             .over(body),
         };
@@ -136,7 +136,7 @@ async fn receive(body: &mut Body, rules: &HttpRules) -> Result<Bytes, Refusal> {
 /// An answer counts as an open request until it is sent, so unread ones cannot pile up.
 struct Unsent {
     bytes: Bytes,
-    _place: Place,
+    _permit: Permit,
 }
 
 impl AsRef<[u8]> for Unsent {

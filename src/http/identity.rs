@@ -10,11 +10,11 @@ use super::address::Address;
 use super::keys::Keys;
 use super::oauth;
 use super::refusal::Refusal;
-use crate::knowledge::{Member, Roster, TOKEN_PREFIX, token_id};
-use crate::rules::Rules;
+use crate::access::{Member, Members, TOKEN_PREFIX, token_id};
+use crate::config::Rules;
 
 pub struct Identities {
-    roster: Arc<Roster>,
+    members: Arc<Members>,
     keys: Keys,
     address: Address,
 }
@@ -66,16 +66,16 @@ pub fn bearer(headers: &HeaderMap) -> Option<&str> {
 }
 
 impl Identities {
-    pub fn new(roster: Roster, address: Address) -> Self {
-        Self { roster: Arc::new(roster), keys: Keys::default(), address }
+    pub fn new(members: Members, address: Address) -> Self {
+        Self { members: Arc::new(members), keys: Keys::default(), address }
     }
 
     pub async fn rules(&self) -> Result<Arc<Rules>, Refusal> {
-        if let Some(rules) = self.roster.ready_rules() {
+        if let Some(rules) = self.members.ready_rules() {
             return Ok(rules);
         }
-        let roster = self.roster.clone();
-        let rules = tokio::task::spawn_blocking(move || roster.rules()).await;
+        let members = self.members.clone();
+        let rules = tokio::task::spawn_blocking(move || members.rules()).await;
         Ok(rules.map_err(|_| Refusal::Unavailable)??)
     }
 
@@ -100,7 +100,7 @@ impl Identities {
     }
 
     fn look_up(&self, token: &str, rules: &Rules) -> Result<Identity, Denial> {
-        let Some((member, entry)) = self.roster.bearer_of(token, rules).map_err(Refusal::from)?
+        let Some((member, entry)) = self.members.bearer_of(token, rules).map_err(Refusal::from)?
         else {
             // The ID tells which revoked token is still being tried.
             let via = token.starts_with(TOKEN_PREFIX).then(|| token_id(token));

@@ -14,8 +14,8 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::task::JoinHandle;
 
 use super::refusal::Refusal;
+use crate::config::{OAuthRules, SecureUrl};
 use crate::net;
-use crate::rules::{OAuthRules, SecureUrl};
 use crate::text::Inert;
 
 /// How long a key that the provider has withdrawn may still be trusted.
@@ -85,10 +85,10 @@ impl Keys {
         let latest = self.latest.clone();
         tokio::task::spawn_blocking(move || match turn.check().map(|()| source.fetch()) {
             Ok(Ok(set)) => *latest.lock() = Some(Arc::new(set)),
-            Ok(Err(cause)) => crate::log(format_args!(
+            Ok(Err(cause)) => tracing::warn!(
                 "cannot get the identity provider's keys: {}. Check [oauth] in the rules",
                 Inert::line(&cause)
-            )),
+            ),
             Err(_too_soon) => {}
         })
     }

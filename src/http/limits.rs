@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use super::refusal::Refusal;
-use crate::knowledge::Member;
-use crate::rules::{HttpRules, Rules};
+use crate::access::Member;
+use crate::config::{HttpRules, Rules};
 
 #[derive(Default)]
 pub struct Limits(Mutex<HashMap<String, TenantAccount>>);
@@ -41,7 +41,7 @@ struct Open {
 struct Tally(Arc<()>);
 
 /// A place among a member's and a tenant's open requests or streams, until it is dropped.
-pub struct Place {
+pub struct Permit {
     _marks: [Arc<()>; 2],
 }
 
@@ -51,24 +51,24 @@ impl Limits {
         &self,
         member: &Member,
         rules: &HttpRules,
-    ) -> Result<(Place, Arc<Semaphore>), Refusal> {
+    ) -> Result<(Permit, Arc<Semaphore>), Refusal> {
         self.with_accounts(member, |own, tenant, turns| {
             own.spend(Quota::per_second(rules.requests_per_second).allow_burst(rules.burst))?;
             let marks = [
                 own.open.requests.mark(rules.requests_per_member, "requests_per_member")?,
                 tenant.requests.mark(rules.requests_per_tenant, "requests_per_tenant")?,
             ];
-            Ok((Place { _marks: marks }, turns.clone()))
+            Ok((Permit { _marks: marks }, turns.clone()))
         })
     }
 
-    pub fn admit_stream(&self, member: &Member, rules: &HttpRules) -> Result<Place, Refusal> {
+    pub fn admit_stream(&self, member: &Member, rules: &HttpRules) -> Result<Permit, Refusal> {
         self.with_accounts(member, |own, tenant, _| {
             let marks = [
                 own.open.streams.mark(rules.streams_per_member, "streams_per_member")?,
                 tenant.streams.mark(rules.streams_per_tenant, "streams_per_tenant")?,
             ];
-            Ok(Place { _marks: marks })
+            Ok(Permit { _marks: marks })
         })
     }
 

@@ -9,7 +9,7 @@ mod limits;
 mod oauth;
 mod refusal;
 mod routes;
-mod watch;
+mod stream_guard;
 
 use std::io;
 use std::sync::Arc;
@@ -19,7 +19,8 @@ use tokio::net::TcpListener;
 
 pub use audit::AuditLog;
 
-use crate::knowledge::{Library, Roster};
+use crate::access::Members;
+use crate::api::Library;
 use crate::listen;
 use crate::mcp::Endpoint;
 use address::Address;
@@ -33,10 +34,10 @@ const UPKEEP_INTERVAL: Duration = Duration::from_secs(1);
 pub fn serve(
     socket: std::net::TcpListener,
     library: Library,
-    roster: Roster,
+    members: Members,
     audit: AuditLog,
 ) -> io::Result<()> {
-    let rules = roster.rules().map_err(io::Error::other)?;
+    let rules = members.rules().map_err(io::Error::other)?;
     let bounds = listen::Bounds {
         connections: rules.http.connections.get() as usize,
         patience: rules.http.timeout(),
@@ -53,13 +54,13 @@ pub fn serve(
         let address = Address::new(bound);
         let gate = Arc::new(Gate {
             address,
-            identities: Arc::new(Identities::new(roster, address)),
+            identities: Arc::new(Identities::new(members, address)),
             limits: Limits::default(),
             audit: Arc::new(audit),
             endpoint: Endpoint::new(library.clone(), stopping.clone()),
         });
         tokio::spawn(keep_up(gate.clone()));
-        crate::log(format_args!("listening on http://{bound}{}", address::MCP_PATH));
+        tracing::info!("listening on http://{bound}{}", address::MCP_PATH);
         let router = routes::router(gate, library.clone());
         listen::serve(TcpListener::from_std(socket)?, router, bounds, &stopping).await;
         Ok(())

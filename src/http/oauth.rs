@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::keys::Keys;
 use super::refusal::Refusal;
-use crate::rules::OAuthRules;
+use crate::config::OAuthRules;
 
 /// How far the provider's clock may be from this one.
 const LEEWAY_SECONDS: u64 = 5;
@@ -24,7 +24,7 @@ pub struct Metadata<'a> {
 }
 
 /// All that is taken from a token. A role never is.
-pub struct Grant {
+pub struct VerifiedToken {
     pub user: String,
     pub tenant: Option<String>,
     pub has_scopes: bool,
@@ -46,7 +46,7 @@ pub async fn verify(
     rules: &OAuthRules,
     resource: &str,
     keys: &Keys,
-) -> Result<Grant, Refusal> {
+) -> Result<VerifiedToken, Refusal> {
     let header = jsonwebtoken::decode_header(token)
         .map_err(|_| Refusal::BadToken("is no JWT with a supported algorithm"))?;
     // With a shared secret, whoever knows the published key could sign.
@@ -64,10 +64,10 @@ pub async fn verify(
     // Several keys fit a token that names none.
     let signed =
         keys.iter().map(check).find(|outcome| outcome.as_ref().err() != Some(&NOT_GENUINE));
-    Grant::of(&signed.ok_or(NOT_GENUINE)??.claims, rules)
+    VerifiedToken::of(&signed.ok_or(NOT_GENUINE)??.claims, rules)
 }
 
-impl Grant {
+impl VerifiedToken {
     fn of(claims: &Value, rules: &OAuthRules) -> Result<Self, Refusal> {
         let user_claim = rules.user_claim.as_deref().unwrap_or("sub");
         let user = claims[user_claim].as_str().ok_or(Refusal::BadToken("names no user"))?;

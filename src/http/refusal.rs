@@ -72,7 +72,7 @@ impl Refusal {
 /// The cause names the server's files, so it goes to the operator alone.
 impl From<crate::Error> for Refusal {
     fn from(error: crate::Error) -> Self {
-        crate::log(error);
+        tracing::error!("{error}");
         Self::Unavailable
     }
 }

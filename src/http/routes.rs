@@ -12,7 +12,7 @@ use super::address::{MCP_PATH, METADATA_PATH};
 use super::gate::Gate;
 use super::oauth::Metadata;
 use super::refusal::Refusal;
-use crate::knowledge::LiveLibrary;
+use crate::api::LiveLibrary;
 
 pub fn router(gate: Arc<Gate>, library: Arc<LiveLibrary>) -> Router {
     Router::new()

@@ -4,7 +4,7 @@ use rmcp::ErrorData;
 use rmcp::model::{CompleteRequestParams, CompleteResult, CompletionInfo, Reference};
 
 use super::{prompts, resources};
-use crate::knowledge::Shelf;
+use crate::api::Shelf;
 
 pub fn complete(
     shelf: &mut Shelf,

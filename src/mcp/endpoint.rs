@@ -22,8 +22,9 @@ use super::handler::Handler;
 use super::reach::{Reach, Remote};
 use super::sessions::{Session, Sessions};
 use super::transport::{self, Rejection};
-use crate::knowledge::{LiveLibrary, Member};
-use crate::rules::Rules;
+use crate::access::Member;
+use crate::api::LiveLibrary;
+use crate::config::Rules;
 
 const BYTES_PER_VALUE: usize = 100;
 

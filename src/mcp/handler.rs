@@ -11,7 +11,8 @@ use super::notify::{self, Audience, LegacySubscriptions};
 use super::reach::Reach;
 use super::record::{Asked, Shows};
 use super::{completion, prompts, resources, tools};
-use crate::knowledge::{Caller, Follower, LiveLibrary, Shelf};
+use crate::access::Caller;
+use crate::api::{Follower, LiveLibrary, Shelf};
 use crate::text::{Inert, clip};
 
 /// rmcp takes one of these for a custom method when its params have the wrong shape.

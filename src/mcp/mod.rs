@@ -25,7 +25,8 @@ pub use reach::Remote;
 pub use record::{Record, Shown};
 
 use crate::Error;
-use crate::knowledge::{Caller, Library};
+use crate::access::Caller;
+use crate::api::Library;
 
 /// Requests that are worked on at once.
 const MAX_WORKERS: usize = 16;

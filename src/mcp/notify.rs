@@ -11,7 +11,7 @@ use rmcp::{Peer, RoleServer};
 use tokio::time::{Instant, sleep_until};
 
 use super::resources::CATALOGUE_URI;
-use crate::knowledge::Follower;
+use crate::api::Follower;
 
 /// Hosts fetch the whole list again each time.
 const LIST_INTERVAL: Duration = Duration::from_secs(1);

@@ -7,7 +7,7 @@ use rmcp::model::{
 use serde_json::Value;
 
 use super::resources;
-use crate::knowledge::{Shelf, Text};
+use crate::api::{Shelf, Text};
 
 pub const REVIEW_PAGE: &str = "review_page";
 pub const ANSWER_FROM_DOCS: &str = "answer_from_docs";

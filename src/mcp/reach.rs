@@ -50,7 +50,7 @@ impl Reach {
         match self {
             Self::Local { .. } => fault.to_string(),
             Self::Remote(_) => {
-                crate::log(fault);
+                tracing::error!("{fault}");
                 FAULT.to_owned()
             }
         }

@@ -7,7 +7,7 @@ use rmcp::model::{
 };
 use serde::Serialize;
 
-use crate::knowledge::{Filters, Listed, Shelf, Text};
+use crate::api::{Filters, Listed, Shelf, Text};
 
 pub const CATALOGUE_URI: &str = "docs://index";
 const MARKDOWN: &str = "text/markdown";

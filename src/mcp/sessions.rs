@@ -11,8 +11,8 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use tokio_util::sync::DropGuard;
 
 use super::handler::Handler;
-use crate::knowledge::Member;
-use crate::rules::Rules;
+use crate::access::Member;
+use crate::config::Rules;
 
 /// Hosts seldom end their sessions.
 const LONGEST_IDLE: Duration = Duration::from_secs(60 * 60);

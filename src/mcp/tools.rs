@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::reach::Reach;
 use super::schema::Shape::{Integer, Objects, Text, Texts};
 use super::schema::{self, Property, optional, required};
-use crate::knowledge::{Filters, SearchRequest, Shelf};
+use crate::api::{Filters, SearchRequest, Shelf};
 use crate::{Error, Result};
 
 const LIST_PAGE_SIZE: usize = 50;
@@ -144,7 +144,7 @@ static TOOLS: [Definition; 4] = [
             NOTICE,
         ],
         run: |shelf, arguments| {
-            shelf.require_seat()?;
+            shelf.require_grant()?;
             let ListRequest { cursor, filters } = typed(arguments)?;
             reply(&shelf.list(&filters, cursor.as_deref(), LIST_PAGE_SIZE)?)
         },

@@ -6,6 +6,7 @@ mod document;
 mod embedded;
 mod hash;
 pub(crate) mod path;
+mod progress;
 pub(crate) mod slug;
 mod tenant;
 mod uri;
@@ -14,6 +15,7 @@ pub(crate) use catalog::Catalog;
 pub(crate) use document::{Document, DocumentKey, Facts, Fields, Presence, Stamp, Version};
 pub(crate) use embedded::Embedded;
 pub(crate) use hash::TextHash;
+pub use progress::{Progress, Stage};
 pub(crate) use tenant::{Tenant, TenantKey};
 pub(crate) use uri::{Pin, Uri};
 

@@ -87,7 +87,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn every_path_has_valid_and_distinct_ids(path in "(\\PC{0,30}/){0,4}\\PC{0,80}\\.md") {

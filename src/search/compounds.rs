@@ -6,7 +6,7 @@ use tantivy::Result;
 
 use super::schema::FIELDS;
 use super::scope::Scope;
-use crate::analysis::{Language, Stems};
+use crate::search::analysis::{Language, Stems};
 
 /// Shorter words turn up inside others by chance.
 const MIN_LETTERS: usize = 4;

@@ -8,9 +8,9 @@ use super::page::{Page, Piece, Role};
 use super::scope::{Scope, Slot};
 use super::{Texts, page, schema};
 use crate::Result;
-use crate::analysis::Language;
-use crate::markdown::Trail;
+use crate::formats::markdown::Trail;
 use crate::model::Document;
+use crate::search::analysis::Language;
 use crate::text::{clip, on_one_line};
 
 /// In bytes, which follow a model's tokens more closely than characters do. A paragraph's end ends

@@ -7,23 +7,23 @@ use super::page::{PageWriter, Role};
 use super::schema::FIELDS;
 use super::sentences;
 use super::snippet::MAX_CHARACTERS;
-use crate::analysis::{Analyzer, Language, Tape, TermId, folded_words};
-use crate::markdown::{Block, BlockKind, Markdown, Plain, SectionNames};
+use crate::formats::markdown::{Block, BlockKind, Markdown, Plain, SectionNames};
 use crate::model::{Document, DocumentKey, TextHash, path};
+use crate::search::analysis::{Analyzer, Language, TermBuffer, TermId, folded_words};
 use crate::text::is_longer;
 
 const LANGUAGE_SAMPLE_BYTES: usize = 600;
 
 /// The terms of each indexed field.
 #[derive(Default)]
-pub struct Tapes {
-    pub body: Tape,
-    title: Tape,
-    headings: Tape,
-    path: Tape,
-    spellings: Tape,
-    exact_title: Tape,
-    pub edition: Tape,
+pub struct TermBuffers {
+    pub body: TermBuffer,
+    title: TermBuffer,
+    headings: TermBuffer,
+    path: TermBuffer,
+    spellings: TermBuffer,
+    exact_title: TermBuffer,
+    pub edition: TermBuffer,
 }
 
 /// What a document has beside its terms.
@@ -33,8 +33,8 @@ pub struct Entry {
     pub pages: Vec<Vec<u8>>,
 }
 
-impl Tapes {
-    pub fn by_field(&mut self) -> [(Field, &mut Tape); 7] {
+impl TermBuffers {
+    pub fn by_field(&mut self) -> [(Field, &mut TermBuffer); 7] {
         let fields = &*FIELDS;
         [
             (fields.body, &mut self.body),
@@ -70,7 +70,7 @@ pub fn analyse(
     document: &Document,
     text: &str,
     analyzer: &mut Analyzer,
-    tapes: &mut Tapes,
+    buffers: &mut TermBuffers,
 ) -> Entry {
     let markdown = Markdown::new(text, &document.path);
     let plain = markdown.plain();
@@ -80,7 +80,7 @@ pub fn analyse(
     // On many sites an alias is an old address, not another name.
     let aliases = || markdown.values("aliases").filter(|alias| !alias.contains('/'));
 
-    let mut body = Body { analyzer, tapes, title, pages: PageWriter::default() };
+    let mut body = Body { analyzer, buffers, title, pages: PageWriter::default() };
     let opens_with_title = plain
         .blocks()
         .next()
@@ -102,21 +102,21 @@ pub fn analyse(
 
     let fields = &*FIELDS;
     let mut columns = TantivyDocument::new();
-    analyzer.write(title, &mut tapes.title);
-    columns.add_u64(fields.title_length, tapes.title.positions().into());
-    columns.add_u64(fields.body_length, tapes.body.positions().into());
+    analyzer.write(title, &mut buffers.title);
+    columns.add_u64(fields.title_length, buffers.title.positions().into());
+    columns.add_u64(fields.body_length, buffers.body.positions().into());
     columns.add_u64(fields.key, document.key.0.into());
     columns.add_u64(fields.fingerprint, document.fingerprint().get());
     columns.add_u64(fields.language, guess.language.number() as u64);
     columns.add_u64(fields.is_partial, analyzer.has_left_words_out().into());
 
-    aliases().for_each(|alias| analyzer.write(alias, &mut tapes.title));
-    analyzer.write(path::without_extension(document.local_path()), &mut tapes.path);
-    analyzer.write_spellings(&mut tapes.spellings);
+    aliases().for_each(|alias| analyzer.write(alias, &mut buffers.title));
+    analyzer.write(path::without_extension(document.local_path()), &mut buffers.path);
+    analyzer.write_spellings(&mut buffers.spellings);
     let names =
         [(title, Naming::Title)].into_iter().chain(aliases().map(|alias| (alias, Naming::Alias)));
     for term in names.filter_map(|(name, naming)| name_term(name, naming)) {
-        tapes.exact_title.add(analyzer.id(&term));
+        buffers.exact_title.add(analyzer.id(&term));
     }
     Entry {
         edition: analyzer.id(&edition_term(document.key, document.fingerprint().get())),
@@ -140,7 +140,7 @@ fn language_sample(title: &str, plain: &Plain) -> String {
 /// Writes the body's terms and its pages side by side, so that their positions agree.
 struct Body<'a> {
     analyzer: &'a mut Analyzer,
-    tapes: &'a mut Tapes,
+    buffers: &'a mut TermBuffers,
     title: &'a str,
     pages: PageWriter,
 }
@@ -170,35 +170,35 @@ impl Body<'_> {
         // snippets.
         let is_prose = is_longer(block.text, MAX_CHARACTERS);
         if !is_prose {
-            self.analyzer.write(block.text, &mut self.tapes.body);
+            self.analyzer.write(block.text, &mut self.buffers.body);
         }
         if block.text != self.title {
-            self.analyzer.write(shown, &mut self.tapes.headings);
+            self.analyzer.write(shown, &mut self.buffers.headings);
         }
-        self.tapes.body.skip();
+        self.buffers.body.skip();
         self.pages.begin_block(block.line);
-        self.pages.push_heading(level, shown, name, self.tapes.body.positions());
+        self.pages.push_heading(level, shown, name, self.buffers.body.positions());
         if is_prose {
             self.block(block, None);
         }
     }
 
     fn block(&mut self, block: &Block, role: Option<Role>) {
-        let tape = &mut self.tapes.body;
+        let buffer = &mut self.buffers.body;
         let mut left = block.text.len();
         self.pages.begin_block(block.line);
         sentences::split(block.text, block.kind == BlockKind::Code, |piece, starts_sentence| {
-            let start = tape.positions();
-            self.analyzer.write(piece, tape);
+            let start = buffer.positions();
+            self.analyzer.write(piece, buffer);
             left -= piece.len();
             // Every piece takes a position, so that a page is bounded even if it has no words.
-            if left == 0 || tape.positions() == start {
-                tape.skip();
+            if left == 0 || buffer.positions() == start {
+                buffer.skip();
             }
             self.pages.push(
                 role.unwrap_or(if starts_sentence { Role::Sentence } else { Role::Clause }),
                 piece,
-                tape.positions(),
+                buffer.positions(),
             );
         });
     }

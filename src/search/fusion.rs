@@ -5,7 +5,7 @@ use super::scope::{Scope, Slot};
 
 /// What the best score by words counts, beside a nearness of 1.
 const WORDS: f32 = 0.5;
-/// A score of this many times the rarity of the query's words has them all. If even the best has
+/// A score of this many times the IDF of the query's words has them all. If even the best has
 /// less, words count that much less.
 const FULL_MATCH: f32 = 2.0;
 /// For having an identifier of the query that no other document has. A commoner one counts less.
@@ -47,7 +47,7 @@ impl Nearness {
     pub fn fuse(&self, scope: &Scope, query: &Query, scores: Vec<(Slot, &mut f32)>) {
         let top_score = scores.iter().map(|(_, score)| **score).fold(f32::MIN_POSITIVE, f32::max);
         let worth =
-            query.terms.iter().map(|term| term.weight * scope.rarity(term.postings.len().max(1)));
+            query.terms.iter().map(|term| term.weight * scope.idf(term.postings.len().max(1)));
         let words = WORDS * (top_score / (FULL_MATCH * worth.sum::<f32>())).min(1.0);
         let near = |slot: Slot| self.0[slot as usize];
         let nearest = scores.iter().filter_map(|(slot, _)| near(*slot)).fold(0.0, f32::max);
@@ -60,15 +60,15 @@ impl Nearness {
         for (slot, score) in scores {
             let share = *score / top_score;
             let suggested = nearest * share;
-            let meant = near(slot).unwrap_or(suggested)
-                + IDENTIFIER * identifier_rarity(scope, query, slot);
+            let meant =
+                near(slot).unwrap_or(suggested) + IDENTIFIER * identifier_idf(scope, query, slot);
             *score = words * share + trust * meant + (1.0 - trust) * suggested;
         }
     }
 }
 
 /// Of the rarest identifier of the query that a document has, where 1 is unique.
-fn identifier_rarity(scope: &Scope, query: &Query, slot: Slot) -> f32 {
+fn identifier_idf(scope: &Scope, query: &Query, slot: Slot) -> f32 {
     let own = query.terms.iter().filter(|term| term.is_identifier && term.is_in(slot));
-    own.map(|term| scope.rarity(term.postings.len())).fold(0.0, f32::max) / scope.rarity(1)
+    own.map(|term| scope.idf(term.postings.len())).fold(0.0, f32::max) / scope.idf(1)
 }

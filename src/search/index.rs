@@ -113,7 +113,7 @@ impl SearchIndex {
             fs::remove_dir_all(&self.directory).or_else(|error| {
                 if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
             })?;
-            crate::home::create_private_directory(&self.directory)?;
+            crate::index_dir::create_private_directory(&self.directory)?;
             let settings = IndexSettings {
                 docstore_compression: Compressor::None,
                 docstore_compress_dedicated_thread: false,

@@ -1,4 +1,4 @@
-//! From a tape of numbered terms to tantivy's postings, by a counting sort.
+//! From a term buffer of numbered terms to tantivy's postings, by a counting sort.
 //!
 //! tantivy's own indexer would look up every occurrence by its text a second time, which is a
 //! quarter of the whole work of indexing.
@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use tantivy::postings::FieldSerializer;
 
-use crate::analysis::Tape;
+use crate::search::analysis::TermBuffer;
 
 /// Marks a row's number in a list, among the distances between positions that follow it.
 const ROW: u32 = 1 << 31;
@@ -34,7 +34,7 @@ struct Cursor {
 impl Inverter {
     pub fn write(
         &mut self,
-        tape: &Tape,
+        buffer: &TermBuffer,
         terms: &[Arc<str>],
         has_positions: bool,
         mut field: FieldSerializer,
@@ -42,7 +42,7 @@ impl Inverter {
         let Self { cursors, lists } = self;
         cursors.clear();
         cursors.resize(terms.len(), Cursor::default());
-        tape.play(|term, row, _| {
+        buffer.play(|term, row, _| {
             let cursor = &mut cursors[term as usize];
             cursor.next += u32::from(cursor.row != ROW | row) + u32::from(has_positions);
             cursor.row = ROW | row;
@@ -57,7 +57,7 @@ impl Inverter {
         spans.sort_unstable_by_key(|(key, _)| *key);
 
         lists.resize(lists.len().max(total as usize), 0);
-        tape.play(|term, row, position| {
+        buffer.play(|term, row, position| {
             let cursor = &mut cursors[term as usize];
             if cursor.row != ROW | row {
                 lists[cursor.next as usize] = ROW | row;

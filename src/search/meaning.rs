@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::query::Query;
 use super::scope::{Scope, Slot};
-use crate::embedding::{Model, Vector};
 use crate::model::{Catalog, DocumentKey, Embedded};
+use crate::semantic::model::{Model, Vector};
 
 /// Fewer documents are compared before another thread has woken.
 const DOCUMENTS_WORTH_SHARING: usize = 1000;

@@ -4,6 +4,7 @@
 //! tenant's documents, but it can be read only through a [`Scope`], which takes statistics,
 //! vocabulary and matches from one caller's documents alone.
 
+pub mod analysis;
 mod compounds;
 mod cutting;
 mod directory;
@@ -36,6 +37,13 @@ pub use index::SearchIndex;
 pub use meaning::Embeddings;
 pub use scope::Scope;
 pub use snapshot::Snapshot;
+
+/// The documents of every tenant at one moment, with their search index.
+#[derive(Clone)]
+pub struct Corpus {
+    pub catalog: std::sync::Arc<crate::model::Catalog>,
+    pub snapshot: Snapshot,
+}
 
 /// Gives a document's current text.
 pub type Texts<'a> = dyn Fn(&crate::model::Document) -> crate::Result<String> + Sync + 'a;

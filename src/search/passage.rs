@@ -9,7 +9,7 @@ const B: f32 = 0.75;
 /// A term's positions in one document.
 pub struct Occurrences {
     pub positions: Vec<u32>,
-    /// Its weight times its rarity.
+    /// Its weight times its IDF.
     pub value: f32,
     pub place: Option<u32>,
     pub is_in_title: bool,

@@ -9,7 +9,7 @@ use super::schema::FIELDS;
 use super::scope::{Scope, Slot};
 use super::wording::{self, Kind, Synonyms, Wanted};
 use super::{compounds, spelling};
-use crate::analysis::{fold, folded_words, is_spellable};
+use crate::search::analysis::{fold, folded_words, is_spellable};
 
 /// The weights of what is searched for on the caller's behalf, where a typed word has 1.
 const SYNONYM: f32 = 0.8;
@@ -125,7 +125,7 @@ impl Query {
         if forms.is_empty() {
             return Ok(false);
         }
-        // With the word itself among them, the rarity is that of the whole family, and not of its
+        // With the word itself among them, the IDF is that of the whole family, and not of its
         // oddest members.
         forms.extend(term.forms.iter().cloned());
         self.terms.push(Term::look_up(scope, forms, &Wanted::derived(word, COMPOUND))?);

@@ -52,7 +52,7 @@ impl Candidate {
 /// A term with what the first scoring learnt about it.
 struct Weighed<'a> {
     term: &'a Term,
-    /// Its weight times its rarity.
+    /// Its weight times its IDF.
     value: f32,
     in_title: Vec<(Slot, u32)>,
 }
@@ -118,12 +118,12 @@ fn order(scope: &Scope, a: &Candidate, b: &Candidate) -> Ordering {
     b.naming.cmp(&a.naming).then(b.score.total_cmp(&a.score)).then_with(|| id(a).cmp(id(b)))
 }
 
-/// The first score of each slot: BM25 in each field, with the term's rarity in that field.
+/// The first score of each slot: BM25 in each field, with the term's IDF in that field.
 fn score_all<'a>(scope: &Scope, query: &'a Query) -> Result<(Vec<f32>, Vec<Weighed<'a>>)> {
     let mut scores = vec![0.0; scope.size()];
     let mut terms = Vec::new();
     for term in &query.terms {
-        let value_of = |postings: &[(Slot, u32)]| term.weight * scope.rarity(postings.len());
+        let value_of = |postings: &[(Slot, u32)]| term.weight * scope.idf(postings.len());
         let value = value_of(&term.postings);
         for &(slot, count) in &term.postings {
             scores[slot as usize] +=

@@ -17,8 +17,8 @@ use tantivy_fst::Automaton;
 use super::schema::FIELDS;
 use super::snapshot::Segment;
 use super::{Snapshot, fault, page, phrases};
-use crate::analysis::Language;
 use crate::model::{Catalog, Document, DocumentKey};
+use crate::search::analysis::Language;
 
 /// A visible document's number within a scope. It rises with the segment and the row.
 pub(super) type Slot = u32;
@@ -108,7 +108,7 @@ impl Scope {
     }
 
     /// BM25's worth of a term that so many documents have.
-    pub(super) fn rarity(&self, having: usize) -> f32 {
+    pub(super) fn idf(&self, having: usize) -> f32 {
         let (all, having) = (self.size() as f32, having as f32);
         (1.0 + (all - having + 0.5) / (having + 0.5)).ln()
     }

@@ -9,12 +9,12 @@ use tantivy::store::StoreWriter;
 use tantivy::tokenizer::TokenizerManager;
 use tantivy::{Index, Result, Segment, TantivyDocument};
 
-use super::entry::{self, Tapes};
+use super::entry::{self, TermBuffers};
 use super::invert::Inverter;
 use super::page::PagePacker;
 use super::schema::FIELDS;
-use crate::analysis::Analyzer;
 use crate::model::Document;
+use crate::search::analysis::Analyzer;
 
 /// A segment is finished at this many occurrences of terms, which take about 60 MB to sort.
 const MAX_OCCURRENCES: usize = 6_500_000;
@@ -27,7 +27,7 @@ pub struct SegmentBuilder<'a> {
     /// The limits are divided by this.
     thrift: usize,
     analyzer: Analyzer,
-    tapes: Tapes,
+    buffers: TermBuffers,
     packer: PagePacker,
     inverter: Inverter,
     open: Option<Open>,
@@ -44,12 +44,12 @@ struct Open {
 impl<'a> SegmentBuilder<'a> {
     /// The memory that a large catalog takes is saved here.
     pub fn new(index: &'a Index, catalog_size: usize) -> Self {
-        let (analyzer, tapes, packer, inverter) = Default::default();
+        let (analyzer, buffers, packer, inverter) = Default::default();
         Self {
             index,
             thrift: if catalog_size > 100_000 { 2 } else { 1 },
             analyzer,
-            tapes,
+            buffers,
             packer,
             inverter,
             open: None,
@@ -59,7 +59,7 @@ impl<'a> SegmentBuilder<'a> {
 
     pub fn add(&mut self, document: &Document, text: &str) -> Result<()> {
         let mut open = self.open.take().map_or_else(|| Open::new(self.index), Ok)?;
-        let entry = entry::analyse(document, text, &mut self.analyzer, &mut self.tapes);
+        let entry = entry::analyse(document, text, &mut self.analyzer, &mut self.buffers);
         let mut columns = entry.columns;
         for page in entry.pages {
             let mut stored = TantivyDocument::new();
@@ -67,11 +67,11 @@ impl<'a> SegmentBuilder<'a> {
             open.pages.store(&stored, &FIELDS.schema)?;
             // Only the first row has them.
             open.columns.add_document(&std::mem::take(&mut columns))?;
-            self.tapes.edition.add(entry.edition);
-            self.tapes.by_field().into_iter().for_each(|(_, tape)| tape.end_document());
+            self.buffers.edition.add(entry.edition);
+            self.buffers.by_field().into_iter().for_each(|(_, buffer)| buffer.end_document());
             open.rows += 1;
         }
-        let is_full = self.tapes.body.entries() >= MAX_OCCURRENCES / self.thrift
+        let is_full = self.buffers.body.entries() >= MAX_OCCURRENCES / self.thrift
             || self.analyzer.terms().len() >= MAX_TERMS / self.thrift;
         self.open = Some(open);
         if is_full { self.close() } else { Ok(()) }
@@ -93,10 +93,10 @@ impl<'a> SegmentBuilder<'a> {
         FieldNormsSerializer::from_write(segment.open_write(SegmentComponent::FieldNorms)?)?
             .close()?;
         let mut postings = InvertedIndexSerializer::open(&segment)?;
-        for (field, tape) in self.tapes.by_field() {
-            let serializer = postings.new_field(field, tape.entries() as u64, None)?;
-            self.inverter.write(tape, self.analyzer.terms(), field == FIELDS.body, serializer)?;
-            tape.clear();
+        for (field, buffer) in self.buffers.by_field() {
+            let serializer = postings.new_field(field, buffer.entries() as u64, None)?;
+            self.inverter.write(buffer, self.analyzer.terms(), field == FIELDS.body, serializer)?;
+            buffer.clear();
         }
         postings.close()?;
         if self.analyzer.terms().len() >= MAX_TERMS / self.thrift * 3 / 4 {

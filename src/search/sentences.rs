@@ -96,7 +96,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn pieces_lose_nothing_and_fit_a_snippet(text in "[aA.,é。ß \n]{0,700}|[a好，]{0,700}", is_code: bool) {

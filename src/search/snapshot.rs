@@ -8,8 +8,8 @@ use tantivy::store::StoreReader;
 use tantivy::{Directory, DocId, Index, SegmentReader, TantivyError};
 
 use super::schema::{FIELDS, FORMAT};
-use crate::analysis::Language;
 use crate::model::{Catalog, DocumentKey};
+use crate::search::analysis::Language;
 
 #[derive(Clone, Default)]
 pub struct Snapshot {

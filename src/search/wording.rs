@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::{
+use crate::search::analysis::{
     Language, Stems, Token, fold, folded_words, glyph_term, normalise, parts, scan, whole,
 };
 

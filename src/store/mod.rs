@@ -14,11 +14,11 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 pub use text::PackedText;
-pub use tokens::{Holder, Token};
+pub use tokens::{Holder, StoredToken};
 pub use vectors::{Finished, VectorStore};
 pub use write::Transaction;
 
-use crate::home::FileId;
+use crate::index_dir::FileId;
 use crate::model::{Document, DocumentKey, Pin, Tenant, TenantKey, TextHash, Version};
 use crate::{Error, Result};
 
@@ -38,7 +38,7 @@ pub struct Settings {
 }
 
 /// The store at one commit, less the documents that the reader already had.
-pub struct News {
+pub struct StoreDelta {
     pub sequence: u64,
     pub settings: Settings,
     pub documents: Vec<Arc<Document>>,
@@ -56,14 +56,14 @@ impl Store {
         })
     }
 
-    pub fn news_since(&self, known: u64) -> Result<Option<News>> {
+    pub fn delta_since(&self, known: u64) -> Result<Option<StoreDelta>> {
         self.with(|connection| {
             let snapshot = connection.unchecked_transaction()?;
             let sequence = rows::sequence(&snapshot)?;
             if sequence == known {
                 return Ok(None);
             }
-            Ok(Some(News {
+            Ok(Some(StoreDelta {
                 sequence,
                 settings: rows::settings(&snapshot)?,
                 documents: rows::documents_since(&snapshot, known)?,

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use rusqlite::Connection;
 
 use super::Store;
-use crate::home::{FileId, Home, open_private_file};
+use crate::index_dir::{FileId, IndexDir, open_private_file};
 use crate::{Error, Result};
 
 /// Schema `n` is what the first `n` of these make. Add to the end; never change one that was
@@ -18,17 +18,17 @@ const CHECKPOINT_BYTES: u64 = 4 << 20;
 
 impl Store {
     /// Opens the store, making it for `folder` if there is none. Never repairs or replaces one.
-    pub fn open(home: &Home, folder: &Path) -> Result<Self> {
-        let _setup = home.lock_for_setup()?;
-        let path = home.database();
+    pub fn open(index_dir: &IndexDir, folder: &Path) -> Result<Self> {
+        let _setup = index_dir.lock_for_setup()?;
+        let path = index_dir.database();
         let existed = path.exists();
         if !existed {
             // What is left of a store that was moved aside would be mistaken for part of the new
             // one.
-            std::fs::remove_dir_all(home.search()).ok();
+            std::fs::remove_dir_all(index_dir.search()).ok();
             open_private_file(&path).map_err(|error| Error::storage(&path, error))?;
         }
-        if home.search().exists() && path.metadata().is_ok_and(|file| file.len() == 0) {
+        if index_dir.search().exists() && path.metadata().is_ok_and(|file| file.len() == 0) {
             return Err(Error::DamagedStore { path, cause: "it is empty".to_owned() });
         }
         let store = Self::connect(path)?;
@@ -55,8 +55,8 @@ impl Store {
     }
 
     /// The same, for a store that this process has opened.
-    pub fn reader_in(home: &Home) -> Result<Self> {
-        Self::connect(home.database())
+    pub fn reader_in(index_dir: &IndexDir) -> Result<Self> {
+        Self::connect(index_dir.database())
     }
 
     /// Versions that were written into a file that has lost its name would be gone with this

@@ -12,7 +12,7 @@ use crate::Result;
 const WRITE_PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Debug)]
-pub struct Token {
+pub struct StoredToken {
     pub digest: blake3::Hash,
     pub holder: Holder,
     pub label: Option<String>,
@@ -30,7 +30,7 @@ pub struct Holder {
 
 impl Store {
     /// Oldest first.
-    pub fn tokens(&self) -> Result<Vec<Token>> {
+    pub fn tokens(&self) -> Result<Vec<StoredToken>> {
         self.with(|connection| {
             let mut select =
                 connection.prepare_cached("SELECT * FROM tokens ORDER BY created_at")?;
@@ -38,15 +38,15 @@ impl Store {
         })
     }
 
-    pub fn token(&self, digest: &blake3::Hash) -> Result<Option<Token>> {
+    pub fn token(&self, digest: &blake3::Hash) -> Result<Option<StoredToken>> {
         self.with(|connection| {
             let mut select = connection.prepare_cached("SELECT * FROM tokens WHERE digest = ?")?;
             select.query_row([digest.as_bytes()], token).optional()
         })
     }
 
-    pub fn add_token(&self, token: &Token) -> Result<()> {
-        let Token { digest, holder, label, created_at, expires_at } = token;
+    pub fn add_token(&self, token: &StoredToken) -> Result<()> {
+        let StoredToken { digest, holder, label, created_at, expires_at } = token;
         let values = (
             digest.as_bytes(),
             &holder.user,
@@ -77,9 +77,9 @@ impl Store {
     }
 }
 
-fn token(row: &Row) -> rusqlite::Result<Token> {
+fn token(row: &Row) -> rusqlite::Result<StoredToken> {
     let moment = |millisecond| Timestamp::from_millisecond(millisecond).unwrap_or_default();
-    Ok(Token {
+    Ok(StoredToken {
         digest: blake3::Hash::from_bytes(row.get(0)?),
         holder: Holder { user: row.get(1)?, tenant: row.get(2)?, tenant_path: row.get(3)? },
         label: row.get(4)?,

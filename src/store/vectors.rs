@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 
-use crate::home::{Home, create_private_directory, open_private_file};
+use crate::index_dir::{IndexDir, create_private_directory, open_private_file};
 use crate::model::{Catalog, DocumentKey, Embedded, TextHash};
 use crate::{Error, Result};
 
@@ -30,10 +30,10 @@ pub struct Finished {
 
 impl VectorStore {
     /// Under another `layout` the documents are no longer done, but their vectors are found again.
-    pub fn open(home: &Home, digest: &str, model: &str, layout: &str) -> Result<Self> {
-        let path = Self::path(home, digest);
-        let _setup = home.lock_for_setup()?;
-        create_private_directory(&home.vectors())
+    pub fn open(index_dir: &IndexDir, digest: &str, model: &str, layout: &str) -> Result<Self> {
+        let path = Self::path(index_dir, digest);
+        let _setup = index_dir.lock_for_setup()?;
+        create_private_directory(&index_dir.vectors())
             .and_then(|()| if path.exists() { Ok(()) } else { open_private_file(&path).map(drop) })
             .map_err(|error| Error::storage(&path, error))?;
         let store = Self::connect(path)?;
@@ -55,16 +55,16 @@ impl VectorStore {
     }
 
     /// The file of each model that has been used on this index.
-    pub fn files(home: &Home) -> Vec<PathBuf> {
-        let entries = fs::read_dir(home.vectors()).into_iter().flatten().flatten();
+    pub fn files(index_dir: &IndexDir) -> Vec<PathBuf> {
+        let entries = fs::read_dir(index_dir.vectors()).into_iter().flatten().flatten();
         let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
         files.retain(|file| file.extension().is_some_and(|extension| extension == EXTENSION));
         files.sort();
         files
     }
 
-    pub fn path(home: &Home, digest: &str) -> PathBuf {
-        home.vectors().join(digest).with_extension(EXTENSION)
+    pub fn path(index_dir: &IndexDir, digest: &str) -> PathBuf {
+        index_dir.vectors().join(digest).with_extension(EXTENSION)
     }
 
     pub fn connect(path: PathBuf) -> Result<Self> {
@@ -85,13 +85,15 @@ impl VectorStore {
     }
 
     /// Removes the files of other models that had this one's name. One that stays is only in the way.
-    pub fn discard_revisions(home: &Home, digest: &str, model: &str) {
-        for file in Self::files(home).into_iter().filter(|file| *file != Self::path(home, digest)) {
+    pub fn discard_revisions(index_dir: &IndexDir, digest: &str, model: &str) {
+        for file in
+            Self::files(index_dir).into_iter().filter(|file| *file != Self::path(index_dir, digest))
+        {
             if Self::connect(file.clone())
                 .and_then(|other| other.model())
                 .is_ok_and(|name| name == model)
             {
-                Self::discard(&file).unwrap_or_else(crate::log);
+                Self::discard(&file).unwrap_or_else(|error| tracing::warn!("{error}"));
             }
         }
     }

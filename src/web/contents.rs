@@ -7,7 +7,7 @@ use super::layout;
 use super::pager::{self, Pager};
 use super::visit::Visit;
 use crate::Result;
-use crate::knowledge::{Contents, Listed};
+use crate::api::{Contents, Listed};
 use crate::model::path;
 use crate::text::count;
 

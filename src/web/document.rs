@@ -11,8 +11,8 @@ use super::masthead::{masthead, standing};
 use super::pager::Pager;
 use super::visit::Visit;
 use crate::Result;
-use crate::knowledge::{Destination, Passage};
-use crate::markdown::{Anchors, Markdown, Parts, Section};
+use crate::api::{Destination, Excerpt};
+use crate::formats::markdown::{Anchors, Markdown, Parts, Section};
 use crate::model::Uri;
 
 /// A longer outline keeps its upper levels, and what is on the page.
@@ -83,7 +83,7 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
 /// Gives the address for the target of a link in the document, if it leads anywhere.
 fn addresser(
     visit: &Visit,
-    passage: &Passage,
+    passage: &Excerpt,
     anchors: Anchors,
     links: SectionLinks,
 ) -> impl Fn(&str) -> Option<String> + Send + Sync + use<> {

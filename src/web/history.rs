@@ -8,7 +8,7 @@ use super::masthead::masthead;
 use super::visit::Visit;
 use super::{diff, layout};
 use crate::Result;
-use crate::knowledge::{Comparison, HistoryRequest, VersionEntry};
+use crate::api::{Comparison, HistoryRequest, VersionEntry};
 use crate::model::Uri;
 
 pub fn show(visit: &mut Visit) -> Result<Response> {

@@ -7,7 +7,7 @@ use maud::{DOCTYPE, Markup, html};
 
 use super::visit::Visit;
 use crate::Error;
-use crate::knowledge::SearchRequest;
+use crate::api::SearchRequest;
 use crate::model::path;
 
 /// The page's own IDs start with `_`, which no section's name does.
@@ -65,7 +65,7 @@ pub fn failure(visit: &Visit, error: &Error) -> Response {
         Error::Caller(_) => (StatusCode::FORBIDDEN, "No access", error.to_string()),
         _ => {
             // The cause may name any file.
-            crate::log(error);
+            tracing::error!("{error}");
             let advice = "The terminal that runs `pressmark browse` shows the cause.";
             (StatusCode::INTERNAL_SERVER_ERROR, "Something failed", advice.to_owned())
         }

@@ -5,13 +5,13 @@ use maud::{Markup, html};
 use super::address::{Tab, with};
 use super::layout;
 use super::visit::Visit;
-use crate::knowledge::Passage;
+use crate::api::Excerpt;
 use crate::model::Uri;
 
 const TABS: [(Tab, &str); 3] =
     [(Tab::Document, "Document"), (Tab::Source, "Source"), (Tab::History, "History")];
 
-pub fn masthead(visit: &Visit, passage: &Passage, current: Tab) -> Markup {
+pub fn masthead(visit: &Visit, passage: &Excerpt, current: Tab) -> Markup {
     let version = passage.version();
     let whole = passage.uri.clone().with_section(None);
     html! {
@@ -37,7 +37,7 @@ pub fn masthead(visit: &Visit, passage: &Passage, current: Tab) -> Markup {
 }
 
 /// Says so if these are not today's words.
-pub fn standing(visit: &Visit, passage: &Passage) -> Markup {
+pub fn standing(visit: &Visit, passage: &Excerpt) -> Markup {
     let number = passage.version().number;
     let current = Uri::new(&passage.uri.tenant, &passage.uri.id);
     let history = visit.addresses.tab(Tab::History, &current);

@@ -23,7 +23,9 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
 use axum::{Router, middleware};
 
-use crate::knowledge::{Caller, Inspector, LiveLibrary};
+use crate::access::Caller;
+use crate::admin::Inspector;
+use crate::api::LiveLibrary;
 use crate::{Error, Result};
 use address::{Addresses, Tab};
 use visit::{Parameters, Visit};
@@ -88,7 +90,7 @@ impl Site {
             uri: Addresses::uri_in(address.path()),
             parameters: Parameters::default(),
         };
-        let answer = visit.shelf.require_seat().and_then(|()| {
+        let answer = visit.shelf.require_grant().and_then(|()| {
             let parameters = Query::try_from_uri(address).map_err(|fault| {
                 Error::invalid(format!("{}. Correct the address.", fault.body_text()))
             });

@@ -7,8 +7,8 @@ use super::address::with;
 use super::visit::Visit;
 use super::{citation, contents, layout};
 use crate::Result;
-use crate::analysis::Highlighter;
-use crate::knowledge::{Match, SearchRequest};
+use crate::api::{Match, SearchRequest};
+use crate::search::analysis::Highlighter;
 
 pub fn show(visit: &mut Visit) -> Result<Response> {
     let query = visit.parameters.query.clone();

@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use super::address::Addresses;
 use crate::Error;
-use crate::knowledge::{Inspector, Shelf};
+use crate::admin::Inspector;
+use crate::api::Shelf;
 
 pub struct Visit<'a> {
     pub shelf: Shelf<'a>,

@@ -1,0 +1,12 @@
+//! Bearer tokens. A token names a member of one tenant, and lasts no longer than that membership.
+
+mod entry;
+mod issuing;
+mod member;
+mod members;
+mod reconcile;
+
+pub(crate) use entry::{TOKEN_PREFIX, TokenEntry, token_id};
+pub(crate) use member::Member;
+pub(crate) use members::Members;
+pub(crate) use reconcile::reconcile;

@@ -1,0 +1,64 @@
+//! One caller's link map and broken links, kept for as long as the documents stay the same.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::link_check::LinkCheck;
+use super::problems;
+use crate::Result;
+use crate::api::{LinkMap, Shelf};
+use crate::model::{Problem, path};
+
+#[derive(Default)]
+pub(crate) struct Inspector {
+    map: Mutex<Option<Arc<LinkMap>>>,
+    findings: Mutex<Findings>,
+}
+
+#[derive(Default)]
+struct Findings {
+    check: LinkCheck,
+    /// With the map by which they were found.
+    broken_links: Option<(Arc<LinkMap>, Vec<Problem>)>,
+}
+
+impl Inspector {
+    pub fn link_map(&self, shelf: &Shelf) -> Arc<LinkMap> {
+        let mut map = self.map.lock();
+        map.take_if(|map| !map.is_of(shelf));
+        map.get_or_insert_with(|| Arc::new(LinkMap::of(shelf))).clone()
+    }
+
+    /// Of files and of links, by their paths below the tenant's folder.
+    pub fn problems(&self, shelf: &Shelf) -> Result<Vec<Problem>> {
+        let Some(rules) = shelf.rules() else { return Ok(Vec::new()) };
+        let (mut problems, map) = (in_files(shelf, &rules.path), self.link_map(shelf));
+        problems.extend_from_slice(self.findings.lock().of_links(shelf, map)?);
+        Problem::order(&mut problems);
+        let local = |Problem { path, message }| {
+            Some(Problem::new(path::below(&path, &rules.path)?, message))
+        };
+        Ok(problems.into_iter().filter_map(local).collect())
+    }
+}
+
+/// Staff learn of every file in their tenant's folder, and others only of what they can see in the
+/// documents that they read.
+fn in_files(shelf: &Shelf, folder: &str) -> Vec<Problem> {
+    let Some(view) = shelf.staff_view() else {
+        return shelf.documents().iter().flat_map(|document| problems::in_text(document)).collect();
+    };
+    let mut all = problems::in_files(view);
+    all.retain(|problem| path::below(&problem.path, folder).is_some());
+    all
+}
+
+impl Findings {
+    fn of_links(&mut self, shelf: &Shelf, map: Arc<LinkMap>) -> Result<&[Problem]> {
+        let known = self.broken_links.take().filter(|(earlier, _)| Arc::ptr_eq(earlier, &map));
+        let problems = known
+            .map_or_else(|| self.check.run(shelf, &map, None), |(_, problems)| Ok(problems))?;
+        Ok(&self.broken_links.insert((map, problems)).1)
+    }
+}

@@ -1,0 +1,141 @@
+//! A library that follows its folder, and has a fresh view for each request.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::Shelf;
+use super::shelf::ReadContext;
+use crate::access::Caller;
+use crate::config;
+use crate::folder::{self, Coverage, Watcher};
+use crate::index_dir::FileId;
+use crate::sync::{Cause, Indexer, IndexerThread, SyncQueue, View};
+
+/// A library that follows its folder on threads of its own, until it is dropped. Any number of
+/// threads may ask it for shelves.
+pub struct LiveLibrary {
+    context: ReadContext,
+    queue: Arc<SyncQueue>,
+    watcher: Arc<Watcher>,
+    views: watch::Receiver<Option<Arc<View>>>,
+    root_state: Mutex<RootState>,
+    /// Counts the rounds of [`Self::take_stock`].
+    rounds_begun: AtomicU64,
+}
+
+impl LiveLibrary {
+    pub(super) fn start(indexer: Indexer, context: ReadContext) -> Self {
+        let (queue, root_state) =
+            (Arc::new(SyncQueue::new()), Mutex::new(RootState::of(&context.root)));
+        let (sender, views) = watch::channel(None);
+        let watcher =
+            IndexerThread::start(indexer, context.embedding.clone(), queue.clone(), sender);
+        Self { context, queue, watcher, views, root_state, rounds_begun: AtomicU64::new(0) }
+    }
+
+    /// The caller's documents as of now. Blocks while earlier saves are taken in.
+    pub fn shelf<'a>(&'a self, caller: &'a Caller) -> Shelf<'a> {
+        self.flush_events();
+        let mut view = self.queue.view();
+        if self.is_behind_store(&view) {
+            self.queue.ask(Cause::Retry, []);
+            view = self.queue.view();
+        }
+        Shelf::new(&self.context, view, caller, Some(&self.queue))
+    }
+
+    /// The same, unless there is something to wait for.
+    pub(crate) fn ready_shelf<'a>(&'a self, caller: &'a Caller) -> Option<Shelf<'a>> {
+        // There is always a scan to wait for then, and asking here too would make it two.
+        if self.lacks_watches() || self.context.embedding.is_loading() {
+            return None;
+        }
+        self.flush_events();
+        let view = self.queue.current_view().filter(|view| !self.is_behind_store(view))?;
+        Some(Shelf::new(&self.context, view, caller, Some(&self.queue)))
+    }
+
+    /// Makes sure that the queue knows of every change so far.
+    fn flush_events(&self) {
+        let everything = || [String::new()];
+        let begun_on_arrival = self.rounds_begun.load(Ordering::SeqCst);
+        let mut known_state = self.root_state.lock();
+        // A round that began while this request waited for the lock has done its work too.
+        if self.rounds_begun.load(Ordering::SeqCst) != begun_on_arrival {
+            return;
+        }
+        self.rounds_begun.fetch_add(1, Ordering::SeqCst);
+        let root_state = RootState::of(&self.context.root);
+        if std::mem::replace(&mut *known_state, root_state) != root_state {
+            self.queue.ask(Cause::Events, everything());
+        }
+        if self.lacks_watches() || !self.watcher.barrier() {
+            self.queue.ask(Cause::Sweep, everything());
+        }
+    }
+
+    fn lacks_watches(&self) -> bool {
+        matches!(self.watcher.coverage(), Coverage::Partial(_))
+    }
+
+    /// Another process may have found what no event told this one.
+    fn is_behind_store(&self, view: &View) -> bool {
+        view.notice.is_none()
+            && self.context.store.sequence().is_ok_and(|sequence| sequence != view.catalog.sequence)
+    }
+
+    /// Whether the first scan is over, and the last one succeeded.
+    pub(crate) fn is_ready(&self) -> bool {
+        self.views.borrow().as_ref().is_some_and(|view| view.notice.is_none())
+    }
+
+    /// `None` until the first scan is over.
+    pub(super) fn views(&self) -> watch::Receiver<Option<Arc<View>>> {
+        self.views.clone()
+    }
+
+    pub(super) fn has_answered_early(&self) -> bool {
+        self.queue.has_answered_early()
+    }
+
+    pub(super) fn shelf_of<'a>(&'a self, view: Arc<View>, caller: &'a Caller) -> Shelf<'a> {
+        Shelf::new(&self.context, view, caller, None)
+    }
+
+    /// For a process that is about to exit: freeing every document one by one would only delay it.
+    pub(crate) fn abandon(self: Arc<Self>) {
+        self.close();
+        std::mem::forget(self);
+    }
+
+    /// Releases the requests that wait. A write under way is safe to cut short.
+    fn close(&self) {
+        self.queue.close();
+        self.context.embedding.close();
+        self.watcher.retire();
+    }
+}
+
+impl Drop for LiveLibrary {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+/// Changes with what no event tells of: a folder mounted or moved into the root's place, and rules
+/// behind a link.
+#[derive(Clone, Copy, PartialEq)]
+struct RootState {
+    root: Option<FileId>,
+    rules: Option<u64>,
+}
+
+impl RootState {
+    fn of(root: &Path) -> Self {
+        Self { root: FileId::of(root), rules: folder::digest_behind(&root.join(config::FILE_NAME)) }
+    }
+}

@@ -1,0 +1,255 @@
+//! What a shelf answers, as data and as text. Each form is complete alone.
+
+use std::fmt::{self, Display, Formatter};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::layout::{Layout, Piece};
+use crate::search::analysis::Highlighter;
+use crate::text::Inert;
+
+/// What a search found.
+#[derive(Debug, Serialize)]
+pub struct SearchResult {
+    /// Best first, and one for each document.
+    pub matches: Vec<Match>,
+    /// What to know beside them, such as that a spelling was corrected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+    /// The words that took the place of misspelt ones.
+    #[serde(skip)]
+    pub corrections: Vec<String>,
+}
+
+/// A document, and its passage that best answers the query.
+#[derive(Debug, Serialize)]
+pub struct Match {
+    /// `policy://{tenant}/{doc_id}`, which opens the current text.
+    pub uri: String,
+    /// From the front matter, else the first level-1 heading, else the file name.
+    pub title: String,
+    /// Starts at 1, and rises with each change of the text.
+    pub version: u32,
+    /// Below the tenant's folder.
+    pub path: String,
+    /// Where the snippet starts in the file, from 1.
+    pub line: u32,
+    /// The headings that the snippet stands under, parted by ` > `.
+    pub heading: String,
+    /// A URI pinned to this version and the snippet's section. It opens the same words for good.
+    pub cite: String,
+    /// At most 300 characters of the document's own words, as plain text.
+    pub snippet: String,
+    /// Whether `read_only` callers are kept from it.
+    #[serde(skip)]
+    pub is_staff_only: bool,
+}
+
+/// All the text behind a URI.
+#[derive(Debug)]
+pub struct Text {
+    /// As it was asked for, with today's names.
+    pub uri: String,
+    /// The same, pinned to the version.
+    pub cite: String,
+    /// From the front matter, else the first level-1 heading, else the file name.
+    pub title: String,
+    /// Starts at 1, and rises with each change of the text.
+    pub version: u32,
+    /// Markdown, with `\n` line ends.
+    pub text: String,
+}
+
+/// As much of a text as was asked for.
+#[derive(Debug, Serialize)]
+pub struct Page {
+    pub uri: String,
+    pub title: String,
+    pub version: u32,
+    pub cite: String,
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outline: Option<Vec<OutlineEntry>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct OutlineEntry {
+    pub heading: String,
+    pub level: u8,
+    /// What follows `/sections/` in its URI.
+    pub section: String,
+    /// In characters.
+    pub offset: usize,
+}
+
+/// One page of documents.
+#[derive(Debug, Serialize)]
+pub struct Listing {
+    /// In the order of their IDs.
+    pub documents: Vec<Listed>,
+    /// Asks for the next page, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+    /// Why documents may be missing just now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<&'static str>,
+}
+
+/// A document, without its text.
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    /// `policy://{tenant}/{doc_id}`, which opens the current text.
+    pub uri: String,
+    /// From the front matter, else the first level-1 heading, else the file name.
+    pub title: String,
+    /// Starts at 1, and rises with each change of the text.
+    pub version: u32,
+    /// Below the tenant's folder.
+    pub path: String,
+    /// When its text last changed.
+    pub changed_at: Timestamp,
+    /// The doc_id in its URI.
+    #[serde(skip)]
+    pub id: String,
+    /// From the front matter, else `document`.
+    #[serde(skip)]
+    pub kind: String,
+    /// Of the text, in bytes.
+    #[serde(skip)]
+    pub size: u64,
+    /// Whether `read_only` callers are kept from it.
+    #[serde(skip)]
+    pub is_staff_only: bool,
+}
+
+/// A document's versions, and what changed between two.
+#[derive(Debug, Serialize)]
+pub struct History {
+    /// Newest first, and 50 at most.
+    pub versions: Vec<VersionEntry>,
+    /// A unified diff. `None` if there is nothing to compare with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// What to know beside them, such as that the document was deleted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+/// One text that a document has had.
+#[derive(Debug, Serialize)]
+pub struct VersionEntry {
+    /// Starts at 1, and rises with each change of the text.
+    pub version: u32,
+    /// When this text came.
+    pub changed_at: Timestamp,
+    /// The last place where it lay, below the tenant's folder.
+    pub path: String,
+    /// A URI pinned to it.
+    pub cite: String,
+}
+
+impl SearchResult {
+    /// Marks the words of the query that was answered, and those that took a misspelt word's place.
+    pub(crate) fn highlighter(&self, query: &str) -> Highlighter {
+        Highlighter::new([query].into_iter().chain(self.corrections.iter().map(String::as_str)))
+    }
+}
+
+impl Layout for SearchResult {
+    fn painted(&self, paint: &dyn Fn(Piece, &str) -> String) -> String {
+        let inert = |piece, text: &str| paint(piece, &Inert::line(text).to_string());
+        let entry = |(number, found): (usize, &Match)| {
+            format!(
+                "{number}. {} {}\n   {} {}\n   {}\n   cite: {}\n",
+                inert(Piece::Title, &found.title),
+                paint(Piece::Detail, &format!("({}, version {})", found.uri, found.version)),
+                inert(Piece::Path, &format!("{}:{}", found.path, found.line)),
+                inert(Piece::Detail, &found.heading),
+                inert(Piece::Snippet, &found.snippet),
+                paint(Piece::Address, &found.cite),
+            )
+        };
+        let notice = self.notice.iter().map(|notice| inert(Piece::Notice, notice) + "\n");
+        notice.chain((1..).zip(&self.matches).map(entry)).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Display for SearchResult {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.plain())
+    }
+}
+
+impl Display for Page {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{} ({}, version {})\ncite: {}",
+            Inert::line(&self.title),
+            self.uri,
+            self.version,
+            self.cite
+        )?;
+        if let Some(next_offset) = self.next_offset {
+            writeln!(
+                f,
+                "The text is cut. For more, pass that uri with offset {next_offset} (next_offset)."
+            )?;
+        }
+        if let Some(outline) = self.outline.as_ref().filter(|outline| !outline.is_empty()) {
+            writeln!(f, "Outline (level and heading, name after /sections/, offset):")?;
+            for OutlineEntry { heading, level, section, offset } in outline {
+                writeln!(f, "h{level} {}, {section}, {offset}", Inert::line(heading))?;
+            }
+        }
+        write!(f, "Text:\n\n{}", self.text)
+    }
+}
+
+impl Display for Listing {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.notice.iter().try_for_each(|notice| writeln!(f, "{notice}"))?;
+        if self.documents.is_empty() {
+            writeln!(f, "No documents.")?;
+        }
+        for Listed { uri, title, version, path, changed_at, .. } in &self.documents {
+            writeln!(
+                f,
+                "{} ({uri}, version {version}) {} {changed_at}",
+                Inert::line(title),
+                Inert::line(path)
+            )?;
+        }
+        self.next_cursor.iter().try_for_each(|cursor| {
+            writeln!(f, "There are more: pass cursor {cursor} (next_cursor).")
+        })
+    }
+}
+
+impl Layout for History {
+    fn painted(&self, paint: &dyn Fn(Piece, &str) -> String) -> String {
+        let entry = |VersionEntry { version, changed_at, path, cite }: &VersionEntry| {
+            format!(
+                "{}  {changed_at}  {}  {}\n",
+                paint(Piece::Label, &format!("version {version}")),
+                paint(Piece::Path, &Inert::line(path).to_string()),
+                paint(Piece::Address, cite),
+            )
+        };
+        let mut text: String = self.versions.iter().map(entry).collect();
+        text.extend(self.notice.iter().map(|notice| paint(Piece::Notice, notice) + "\n"));
+        for line in self.diff.iter().flat_map(|diff| diff.split('\n')) {
+            text.extend(["\n", &paint(Piece::Change, line)]);
+        }
+        text
+    }
+}
+
+impl Display for History {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.plain())
+    }
+}

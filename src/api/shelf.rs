@@ -1,0 +1,243 @@
+//! One caller's documents. Who may read what is decided here, and nowhere else.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::version_text::LastOpened;
+use crate::access::{Caller, Grant};
+use crate::config::TenantRules;
+use crate::model::{Document, DocumentKey, Uri, Version, path};
+use crate::search::Scope;
+use crate::semantic::{EmbeddingWorker, Readiness};
+use crate::store::Store;
+use crate::sync::{Cause, Derived, SyncQueue, View};
+use crate::{Error, Result, folder};
+
+/// What every shelf of a library reads from.
+pub(crate) struct ReadContext {
+    pub root: PathBuf,
+    pub store: Store,
+    pub last_opened: LastOpened,
+    pub embedding: Arc<EmbeddingWorker>,
+}
+
+/// The documents that one caller may read, at one moment.
+pub struct Shelf<'a> {
+    context: &'a ReadContext,
+    view: Arc<View>,
+    caller: &'a Caller,
+    grant: Option<Grant>,
+    /// Shared with every caller who sees the same documents.
+    derived: Option<Arc<Derived>>,
+    /// Where to report a file that has changed unnoticed.
+    queue: Option<&'a SyncQueue>,
+}
+
+/// A document that the caller may read, in the versions that the caller may read.
+pub(crate) struct Opened<'a> {
+    pub document: Arc<Document>,
+    /// As it was asked for, with today's names.
+    pub uri: Uri,
+    first_version: u32,
+    store: &'a Store,
+}
+
+impl<'a> Shelf<'a> {
+    pub(crate) fn new(
+        context: &'a ReadContext,
+        view: Arc<View>,
+        caller: &'a Caller,
+        queue: Option<&'a SyncQueue>,
+    ) -> Self {
+        let grant = caller.grant(&view.catalog, &view.rules);
+        let derived = grant.as_ref().map(|grant| view.derived(grant.audience()));
+        Self { context, grant, derived, view, caller, queue }
+    }
+
+    /// The first version of a document that the caller may read, if there is any.
+    fn first_readable(&self, document: &Document) -> Option<u32> {
+        let grant = self.grant.as_ref().filter(|grant| {
+            grant.tenant.key == document.tenant && self.view.is_checked(document)
+        })?;
+        match grant.is_staff {
+            true => (document.is_live() || document.is_gone()).then_some(1),
+            false => document.public_since.filter(|_| document.is_live()),
+        }
+    }
+
+    /// Whether the caller finds a document in searches and lists.
+    pub(crate) fn shows(&self, document: &Document) -> bool {
+        document.is_live() && self.first_readable(document).is_some()
+    }
+
+    /// What can be found in the caller's tenant.
+    pub(crate) fn description(&self) -> Option<&str> {
+        self.rules()?.description.as_deref()
+    }
+
+    pub(crate) fn is_staff(&self) -> bool {
+        self.grant.as_ref().is_some_and(|grant| grant.is_staff)
+    }
+
+    pub(crate) fn tenant_name(&self) -> Option<&str> {
+        self.grant.as_ref().map(|grant| grant.tenant.name.as_str())
+    }
+
+    /// Whether URIs with this tenant's name are the caller's.
+    pub(crate) fn answers_to(&self, tenant: &str) -> bool {
+        self.grant.as_ref().is_some_and(|grant| grant.tenant.answers_to(tenant))
+    }
+
+    pub(crate) fn uri(&self, document: &Document) -> Uri {
+        Uri::new(self.tenant_name().unwrap_or_default(), &document.id)
+    }
+
+    /// Why documents may be missing just now.
+    pub(crate) fn notice(&self) -> Option<&'static str> {
+        self.view.notice
+    }
+
+    /// Fails for a caller whom the rules no longer admit.
+    pub(crate) fn require_grant(&self) -> Result<()> {
+        match self.grant.is_some() || self.notice().is_some() {
+            true => Ok(()),
+            false => Err(Error::Caller(
+                "This connection no longer has access to any documents. Ask the server's operator."
+                    .to_owned(),
+            )),
+        }
+    }
+
+    pub(crate) fn rules(&self) -> Option<&TenantRules> {
+        self.view.rules.tenants.get(self.tenant_name()?)
+    }
+
+    pub(crate) fn scope(&self) -> Option<&Scope> {
+        let build =
+            || Scope::new(&self.view.snapshot, &self.view.catalog, |document| self.shows(document));
+        Some(self.derived.as_ref()?.scope.get_or_init(build))
+    }
+
+    /// In the order of their IDs.
+    pub(crate) fn documents(&self) -> &[Arc<Document>] {
+        let sort = || {
+            let mut documents: Vec<_> = self
+                .view
+                .catalog
+                .documents()
+                .filter(|document| self.shows(document))
+                .cloned()
+                .collect();
+            documents.sort_by(|a, b| a.id.cmp(&b.id));
+            documents
+        };
+        self.derived.as_ref().map_or(&[], |derived| derived.by_id.get_or_init(sort))
+    }
+
+    /// For a caller who may know of every file in their tenant's folder.
+    pub(crate) fn staff_view(&self) -> Option<&View> {
+        self.is_staff().then_some(&self.view)
+    }
+
+    /// For the documents of [`Self::scope`].
+    pub(crate) fn texts(&self) -> impl Fn(&Document) -> Result<String> + Sync + use<'a> {
+        let store = &self.context.store;
+        move |document| store.current_text(document)
+    }
+
+    pub(crate) fn readiness(&self) -> Readiness {
+        self.context.embedding.readiness()
+    }
+
+    pub(crate) fn last_opened(&self) -> &LastOpened {
+        &self.context.last_opened
+    }
+
+    /// Compares documents with their files. If one differs, moves on to a view that has it right,
+    /// and says so.
+    pub(crate) fn catch_up<'d>(&mut self, documents: impl Iterator<Item = &'d Document>) -> bool {
+        let Some(queue) = self.queue else { return false };
+        let differs = |document: &&Document| {
+            document.is_live()
+                && folder::digest_at(&self.context.root, &document.path)
+                    != document.stamp.map(|stamp| stamp.digest)
+        };
+        let paths: Vec<_> =
+            documents.filter(differs).map(|document| document.path.to_string()).collect();
+        if paths.is_empty() {
+            return false;
+        }
+        queue.ask(Cause::Retry, paths);
+        *self = Self::new(self.context, queue.view(), self.caller, self.queue);
+        true
+    }
+
+    /// The URI that a doc_id or a path stands for. Anything else is left as it is, to be refused.
+    pub fn uri_for(&self, reference: &str) -> String {
+        let reference = reference.trim();
+        if reference.starts_with(Uri::SCHEME) {
+            return reference.to_owned();
+        }
+        let by_id = Uri::new(self.tenant_name().unwrap_or_default(), reference).to_string();
+        if self.find(&by_id).is_ok() {
+            return by_id;
+        }
+        let tidy = path::tidy(reference);
+        let mut shown = self.view.catalog.documents().filter(|document| self.shows(document));
+        let exact = shown.find(|document| [reference, &tidy].contains(&document.local_path()));
+        let caseless = path::caseless(&tidy);
+        let found = exact.or_else(|| {
+            self.documents()
+                .iter()
+                .find(|document| path::caseless(document.local_path()) == caseless)
+        });
+        found.map_or_else(|| reference.to_owned(), |document| self.uri(document).to_string())
+    }
+
+    /// The document behind a URI, once its file has been checked.
+    pub(crate) fn open(&mut self, uri: &str) -> Result<Opened<'a>> {
+        let opened = self.find(uri)?;
+        if self.catch_up([&*opened.document].into_iter()) { self.find(uri) } else { Ok(opened) }
+    }
+
+    pub(crate) fn key_of(&self, uri: &str) -> Option<DocumentKey> {
+        self.find(uri).ok().map(|opened| opened.document.key)
+    }
+
+    /// Checks the form, the tenant, existence and access, and refuses all alike.
+    fn find(&self, text: &str) -> Result<Opened<'a>> {
+        let refusal = || Error::NotFound(text.to_owned());
+        let uri = Uri::parse(text).ok_or_else(refusal)?;
+        let grant = self
+            .grant
+            .as_ref()
+            .filter(|grant| grant.tenant.answers_to(&uri.tenant))
+            .ok_or_else(refusal)?;
+        let key = self.context.store.holder_of(grant.tenant.key, &uri.id)?;
+        let document = key.and_then(|key| self.view.catalog.get(key)).ok_or_else(refusal)?;
+        let first_version = self.first_readable(document).ok_or_else(refusal)?;
+        let uri = Uri { pin: uri.pin, section: uri.section, ..self.uri(document) };
+        Ok(Opened { document: document.clone(), uri, first_version, store: &self.context.store })
+    }
+}
+
+impl Opened<'_> {
+    /// Newest first.
+    pub fn versions(&self) -> Result<Vec<Version>> {
+        let readable = self.first_version..self.document.version;
+        let earlier = self.store.versions(self.document.key)?.into_iter();
+        let last = self.document.is_live().then(|| self.document.current());
+        // The store may be ahead of the view, so a live document's last version is the view's.
+        let is_stored_last =
+            |version: &Version| last.is_none() && version.number == self.document.version;
+        let earlier: Vec<_> = earlier
+            .filter(|version| readable.contains(&version.number) || is_stored_last(version))
+            .collect();
+        Ok(last.into_iter().chain(earlier).collect())
+    }
+
+    /// `None` if the version was erased a moment ago.
+    pub fn text(&self, version: &Version) -> Result<Option<String>> {
+        self.store.text(&version.hash)
+    }
+}

@@ -1,0 +1,83 @@
+//! Reading the rules from the folder.
+
+use std::path::Path;
+use std::{fs, io};
+
+use super::Rules;
+use crate::formats::markdown::decode;
+use crate::{Error, Result};
+
+pub(crate) const FILE_NAME: &str = "pressmark.toml";
+
+/// The folder's rules, if they differ from those in force and may replace them.
+pub(crate) fn load(folder: &Path, in_force: &Rules) -> Result<Option<Rules>> {
+    let path = folder.join(FILE_NAME);
+    let refuse = |message: String| Error::Rules { path: path.clone(), message };
+    let source = match fs::metadata(&path) {
+        Ok(metadata) if !metadata.is_file() => {
+            return Err(refuse("it is not a file. Replace it with one".into()));
+        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() => None,
+        _ => Some(read(&path).map_err(refuse)?),
+    };
+    if source.is_none() {
+        refuse_misnamed(folder)?;
+    }
+    if source == in_force.source {
+        return Ok(None);
+    }
+    let rules =
+        source.as_deref().map(Rules::parse).transpose().map_err(refuse)?.unwrap_or_default();
+    rules.may_follow(in_force).map_err(refuse)?;
+    Ok(Some(rules))
+}
+
+fn read(path: &Path) -> Result<String, String> {
+    let bytes = fs::read(path)
+        .map_err(|error| format!("cannot read it: {error}. Check its permissions"))?;
+    let decoded = decode(&bytes);
+    // A garbled pattern would match nothing.
+    if decoded.is_lossy || decoded.text.contains('\0') {
+        return Err("its encoding is not UTF-8. Save it as UTF-8".to_owned());
+    }
+    Ok(decoded.text)
+}
+
+/// Refuses a folder whose rules stand in a folder around it.
+pub(crate) fn refuse_enclosed(folder: &Path) -> Result<()> {
+    if let Some(outer) = folder.ancestors().skip(1).find(|outer| outer.join(FILE_NAME).exists()) {
+        let message = format!(
+            "these rules cover {}, which is not served without them. Serve {} instead, with \
+             --tenant if it has several",
+            folder.display(),
+            outer.display()
+        );
+        return Err(Error::Rules { path: outer.join(FILE_NAME), message });
+    }
+    Ok(())
+}
+
+/// Rules under a slightly wrong name must not leave the folder open.
+fn refuse_misnamed(folder: &Path) -> Result<()> {
+    let entries =
+        fs::read_dir(folder).map_err(|source| Error::Folder { path: folder.to_owned(), source })?;
+    let is_near = |name: &str| {
+        let name = name.strip_suffix(".txt").unwrap_or(name);
+        let is_close =
+            name.len().abs_diff(FILE_NAME.len()) <= 2 && strsim::osa_distance(name, FILE_NAME) <= 2;
+        is_close && !name.ends_with(".html")
+    };
+    match entries
+        .flatten()
+        .find(|entry| is_near(&entry.file_name().to_string_lossy().to_lowercase()))
+    {
+        Some(entry) => Err(Error::Rules {
+            path: folder.join(FILE_NAME),
+            message: format!(
+                "it is missing, but {:?} looks like it. Rename that file, or move it away",
+                entry.file_name()
+            ),
+        }),
+        None => Ok(()),
+    }
+}

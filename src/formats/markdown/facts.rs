@@ -1,0 +1,196 @@
+//! What a text says about itself: title, ID, access and filterable fields.
+
+use super::front_matter::{ACCESS_KEYS, FrontMatter, MAX_BYTES};
+use super::{BlockKind, Markdown, Plain};
+use crate::model::{Facts, Fields, slug};
+use crate::text::clip;
+
+const MAX_TITLE_CHARACTERS: usize = 300;
+
+#[derive(Debug, thiserror::Error)]
+#[error("its front matter is over the limit of {} KiB. Shorten it", MAX_BYTES >> 10)]
+pub struct FrontMatterTooLarge;
+
+pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
+    let markdown = Markdown::new(text, path);
+    let front_matter = &markdown.front_matter;
+    if front_matter.is_too_large {
+        return Err(FrontMatterTooLarge);
+    }
+    let broken = |fault| {
+        format!(
+            "broken front matter: {fault}. Correct it, and quote any value that has a colon or starts with a sign"
+        )
+    };
+    let mut warnings: Vec<_> = front_matter.fault.iter().map(broken).collect();
+    let first = |key| front_matter.values(key).find(|value| !value.is_empty());
+    let declared_id = first("doc_id").filter(|id| slug::is_valid(id)).map(Box::from);
+    if let Some(id) = first("doc_id").filter(|_| declared_id.is_none()) {
+        warnings.push(format!(
+            "doc_id {:?} is invalid and was not used. Use 1 to 60 of a-z, 0-9 and -",
+            clip(id, 80)
+        ));
+    }
+    let doubt = doubt(front_matter);
+    let restricted = doubt.is_some() || is_closed(front_matter);
+    warnings.extend(doubt.map(|cause| format!("staff-only, because {cause}")));
+    let title = first("title").map(without_html).or_else(|| first_heading(&markdown));
+    let values =
+        front_matter.entries.iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
+    // `tags: hr, us` is a list to whoever wrote it.
+    let lines = values.flat_map(|(key, value)| {
+        value
+            .split(move |c| c == ',' && matches!(key.as_str(), "tags" | "keywords"))
+            .map(|item| Fields::line(key, item))
+    });
+    let fields = Fields(lines.collect::<Vec<_>>().join("\n").into());
+    Ok(Facts {
+        title,
+        kind: first("kind").map(one_line),
+        declared_id,
+        restricted,
+        fields,
+        warnings: warnings.into(),
+    })
+}
+
+fn is_one_of(value: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| value.eq_ignore_ascii_case(word))
+}
+
+const YES: &[&str] = &["true", "yes", "y", "on", "1"];
+const NO: &[&str] = &["false", "no", "n", "off", "0"];
+
+fn is_closed(front_matter: &FrontMatter) -> bool {
+    front_matter.values("access").any(|value| is_one_of(value, &["staff"]))
+        || front_matter.values("draft").any(|value| is_one_of(value, YES))
+        || front_matter.values("published").any(|value| is_one_of(value, NO))
+}
+
+/// Why it cannot be told whether the document is public.
+fn doubt(front_matter: &FrontMatter) -> Option<String> {
+    if front_matter.is_doubtful {
+        return Some(
+            "front matter that cannot be read mentions access, draft or published".to_owned(),
+        );
+    }
+    let values = |key| {
+        front_matter.values(key).map(str::to_lowercase).collect::<std::collections::BTreeSet<_>>()
+    };
+    if let Some(key) = ACCESS_KEYS.into_iter().find(|key| values(key).len() > 1) {
+        return Some(format!("{key} has several values. Keep one"));
+    }
+    front_matter.entries.iter().find_map(|(key, value)| {
+        let value = value.as_deref().map_or("a list or table", str::trim);
+        let is_boolean = is_one_of(value, YES) || is_one_of(value, NO) || value.is_empty();
+        let expected = match key.as_str() {
+            "access" if !is_one_of(value, &["public", "staff"]) => "public or staff",
+            "draft" if !is_boolean => "true or false",
+            // Many sites keep a date under this key.
+            "published" if !is_boolean && !value.contains(|c: char| c.is_ascii_digit()) => {
+                "true or false"
+            }
+            _ => return None,
+        };
+        Some(format!("{key} is {:?}. Write {expected}", clip(value, 80)))
+    })
+}
+
+fn first_heading(markdown: &Markdown) -> Option<Box<str>> {
+    let find = |plain: Plain| {
+        let heading = plain.blocks().find(|block| block.kind == BlockKind::Heading(1));
+        heading.map(|block| one_line(block.text))
+    };
+    // Nearly every document starts with its title, and then the rest need not be parsed.
+    let start = markdown.body.trim_start_matches('\n');
+    let first_line =
+        start.lines().next().filter(|line| line.starts_with("# ") && !line.contains('['));
+    first_line
+        .and_then(|line| find(Plain::render(line, 1, markdown.is_mdx)))
+        .or_else(|| find(markdown.plain()))
+}
+
+/// A title is not Markdown, but sites print it into their pages as it is.
+fn without_html(title: &str) -> Box<str> {
+    let shown = || Plain::of_line(title).blocks().next().map(|block| one_line(block.text));
+    title.contains("</").then(shown).flatten().unwrap_or_else(|| one_line(title))
+}
+
+fn one_line(text: &str) -> Box<str> {
+    clip(text, MAX_TITLE_CHARACTERS).split_whitespace().collect::<Vec<_>>().join(" ").into()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn of(text: &str) -> Facts {
+        facts(text, "a.md").unwrap()
+    }
+
+    #[test]
+    fn scalars_stay_as_written_and_lists_and_tables_flatten() {
+        let facts =
+            of("---\nTitle: 1.10\ntags: [Tax, eu]\nowner:\n  team: &t Legal\nagain: *t\n---\n");
+        assert_eq!(facts.title.as_deref(), Some("1.10"));
+        assert_eq!(
+            &*facts.fields.0,
+            "title=1.10\ntags=tax\ntags=eu\nowner.team=legal\nagain=legal"
+        );
+    }
+
+    #[test]
+    fn doubt_closes_the_door() {
+        for head in [
+            "---\naccess:\n---",
+            "---\naccess: []\n---",
+            "---\naccess: {role: public}\n---",
+            "---\naccess: public\nAccess: staff\n---",
+            "---\nbase: &b {access: staff}\n<<: *b\n---",
+            "---\naccess：staff\n---",
+            "---\ndraft: maybe\n---",
+            "---\npublished: nein\n---",
+            "----\naccess: staff\n----",
+            "—\naccess: staff\n—",
+            "--- access: staff ---",
+            "+++\naccess: staff\n+++",
+            "---\ntitle: x\n\naccess: staff\n--",
+        ] {
+            let facts = of(&format!("{head}\n# T\n"));
+            assert!(facts.restricted && !facts.warnings.is_empty(), "{head}");
+        }
+    }
+
+    #[test]
+    fn ordinary_pages_stay_public_and_unreported() {
+        for head in [
+            "---\npublished: 2026-03-01\ndraft: false\naccess: Public\n---",
+            "---\ntitle: Draft access rules\ndraft:\n---",
+            "---\n---",
+            "--------\n\n# Reference\n\nThe request has these fields.\n\n```\n\"Access\": \"ALLOW\"\n```",
+            "---\n\nAccess to the roof needs a key.",
+            "---\n\nJust prose between rules.\n\n---",
+        ] {
+            let facts = of(&format!("{head}\n# T\n"));
+            assert!(!facts.restricted && facts.warnings.is_empty(), "{head}: {facts:?}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn no_other_line_reopens_a_staff_document(
+            before in "([a-z]{1,3}[ :\\[\\]{},&*!|>'?-]{0,4}[a-zé]{0,3}\n){0,3}",
+            after in "([a-z :\\[\\]{},&*!|>'\"#?é-]{0,12}\n){0,3}(---\n)?",
+        ) {
+            let text = format!("---\n{before}access: staff\n{after}body\n");
+            // A quote that opens before the line and closes after it makes the line part of a
+            // value.
+            prop_assume!(!(before.contains('\'') && after.contains('\'')));
+            prop_assert!(of(&text).restricted);
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Reading a file as its author meant it.
+
+pub mod markdown;

@@ -1,0 +1,33 @@
+//! One analysis for documents and queries: from text to words, and from words to index terms.
+
+mod analyzer;
+mod arabic;
+mod fold;
+mod highlight;
+mod language;
+mod term_buffer;
+mod terms;
+mod words;
+
+pub use analyzer::{Analyzer, MAX_DISTINCT_WORDS};
+pub use fold::fold;
+pub use highlight::Highlighter;
+pub use language::{Guess, Language};
+pub use term_buffer::{TermBuffer, TermId};
+pub use terms::{Stems, glyph_term, is_spellable, parts, whole};
+pub use words::{Token, normalise, scan};
+
+/// Gives a text's words as written, and its characters where it has no spaces.
+pub fn each_word(text: &str, mut hear: impl FnMut(&str)) {
+    scan(&normalise(text), |token| match token {
+        Token::Word(word) | Token::Glyph { glyph: word, .. } => hear(word),
+        Token::Compound(_) => {}
+    });
+}
+
+/// The words of a text without case or accents, for comparing titles and answers.
+pub fn folded_words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    each_word(text, |word| words.push(fold(word)));
+    words
+}

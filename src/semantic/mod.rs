@@ -1,0 +1,13 @@
+//! Search by meaning: the models, and keeping their vectors in line with the documents.
+
+mod embedder;
+pub mod model;
+mod options;
+mod readiness;
+mod status;
+mod worker;
+
+pub use options::Semantic;
+pub(crate) use readiness::Readiness;
+pub(crate) use status::EmbeddingStatus;
+pub(crate) use worker::EmbeddingWorker;

@@ -1,0 +1,50 @@
+//! Rounding rows of numbers to bytes, which take a quarter of the room and multiply faster.
+
+use rten_simd::SimdOp;
+use rten_vecmath::{ExtendInit, MinMax, Quantize};
+
+const MIDDLE: u8 = 128;
+
+/// A number is its level times its row's step.
+pub struct Quantized {
+    pub levels: Vec<i8>,
+    pub steps: Vec<f32>,
+}
+
+impl Quantized {
+    /// Each row's largest number gets the level `top`, or its negative.
+    pub fn new(rows: &[f32], width: usize, top: i8) -> Self {
+        let mut levels = Vec::with_capacity(rows.len());
+        let round = |row| {
+            let (least, most) = MinMax::new(row).dispatch();
+            let step = most.max(-least).max(f32::EPSILON) / f32::from(top);
+            append(row, step, MIDDLE, &mut levels);
+            step
+        };
+        let steps = rows.chunks_exact(width).map(round).collect();
+        let levels = levels.into_iter().map(|level| (level ^ MIDDLE).cast_signed()).collect();
+        Self { levels, steps }
+    }
+
+    pub fn row(&self, number: usize) -> Option<impl Iterator<Item = f32>> {
+        let step = *self.steps.get(number)?;
+        let levels = self.levels.chunks_exact(self.levels.len() / self.steps.len()).nth(number)?;
+        Some(levels.iter().map(move |&level| f32::from(level) * step))
+    }
+}
+
+/// Spreads a row over all the levels. Returns the step, and the level of zero.
+pub fn append_unsigned(row: &[f32], levels: &mut Vec<u8>) -> (f32, u8) {
+    let (least, most) = MinMax::new(row).dispatch();
+    let step = (most.max(0.0) - least.min(0.0)).max(f32::EPSILON) / f32::from(u8::MAX);
+    let zero = (0.5 - least.min(0.0) / step) as u8;
+    append(row, step, zero, levels);
+    (step, zero)
+}
+
+/// `levels` has the room already.
+fn append(row: &[f32], step: f32, zero: u8, levels: &mut Vec<u8>) {
+    levels.extend_init(|room| {
+        Quantize::new(row, &mut room[..row.len()], step.recip(), zero).dispatch()
+    });
+}

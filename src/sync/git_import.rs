@@ -1,0 +1,158 @@
+//! Filling a new store from the first-parent history of the folder's git repository.
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use super::batch::{Batch, Ending};
+use super::content::Content;
+use super::identity::moves::{self, Claim, Newcomer, Texts};
+use super::{CatalogCache, Cause, Plan, Work};
+use crate::folder::git::{self, Blobs, Commit};
+use crate::folder::{self, Bounds, Scanner};
+use crate::model::{Document, DocumentKey, Presence, Tenant, TenantKey, date, slug};
+use crate::store::{Store, StoreDelta};
+use crate::{Error, Result};
+
+/// Imports all or nothing, and returns the date of each commit. The caller holds the writer's lock.
+pub fn import(
+    store: &Store,
+    cache: &mut CatalogCache,
+    scanner: &mut Scanner,
+    progress: &dyn Fn(usize, usize),
+) -> Result<Vec<Timestamp>> {
+    if cache.catalog.documents().next().is_some() {
+        return Err(Error::Git(
+            "this index already has versions of its own. Give --index a new \
+            directory, or leave out --from-git"
+                .to_owned(),
+        ));
+    }
+    let commits = git::log(scanner.root())?;
+    // What is left out today is left out of the past too.
+    let plan = Plan::new(&Work::everything(Cause::Start), cache, scanner)?;
+    let bounds = Bounds { rules: &plan.rules, fences: &plan.settings.fences };
+    let mut replay = Replay {
+        batch: Batch::begin(store, cache, &plan.rules, &plan.settings)?,
+        blobs: Blobs::start(scanner.root())?,
+        store,
+        at: HashMap::default(),
+        last_at: HashMap::default(),
+        earlier_ids: Vec::new(),
+    };
+    replay.batch.now = Timestamp::MIN;
+    for (number, commit) in commits.iter().enumerate() {
+        replay.commit(commit, &|path| scanner.would_serve(path, bounds))?;
+        progress(number + 1, commits.len());
+    }
+    let delta = replay.finish()?;
+    cache.absorb(delta)?;
+    Ok(commits.iter().map(|commit| commit.date).collect())
+}
+
+struct Replay<'a> {
+    batch: Batch<'a>,
+    blobs: Blobs,
+    store: &'a Store,
+    at: HashMap<String, DocumentKey>,
+    /// The document that was last deleted at each path.
+    last_at: HashMap<String, DocumentKey>,
+    earlier_ids: Vec<(TenantKey, String, DocumentKey)>,
+}
+
+impl Replay<'_> {
+    fn commit(&mut self, commit: &Commit, is_served: &dyn Fn(&str) -> bool) -> Result<()> {
+        // Versions are dated in order, even where commits are not.
+        self.batch.now = self.batch.now.max(commit.date.min(date::now()));
+        let moved: Vec<_> = commit
+            .changes
+            .iter()
+            .map(|change| change.from.as_ref().and_then(|from| self.remove(from)))
+            .collect();
+        for (change, moved) in commit.changes.iter().zip(moved) {
+            let Some((path, blob)) = change.to.as_ref().filter(|(path, _)| is_served(path)) else {
+                continue;
+            };
+            let bytes = self.blobs.read(blob)?;
+            let Ok(content) = folder::text_of(&bytes).and_then(|text| Content::new(path, text))
+            else {
+                continue;
+            };
+            let Some(tenant) =
+                Tenant::of(&self.batch.settings.tenants, path).map(|tenant| tenant.key)
+            else {
+                continue;
+            };
+            let newcomer = Newcomer::new(path, tenant, &content);
+            // To git, any two files that share half their lines are a rename.
+            let moved = moved.filter(|&key| {
+                self.batch.get(key).is_some_and(|old| newcomer.is_twin_or_namesake(old))
+            });
+            let continues = moved
+                .or_else(|| self.at.get(path).copied())
+                .or_else(|| self.returning(newcomer, &content));
+            let Some(key) = self.batch.put(path, continues, content)? else { continue };
+            // Should the pattern name nothing in the end, it goes on holding what it once hid.
+            let patterns = self.batch.rules.staff_only(&self.batch.settings.tenants, tenant);
+            self.batch.edit(key, |document| {
+                let pattern =
+                    patterns.and_then(|patterns| patterns.find(document.local_path(), false));
+                document.hidden_by = pattern.map(Box::from).or(document.hidden_by.take());
+            });
+            if self.at.insert(path.clone(), key).is_none() {
+                let document = &self.batch.changed[&key];
+                self.earlier_ids.extend(
+                    slug::ids_for(document.local_path())
+                        .next()
+                        .map(|id| (document.tenant, id, key)),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<StoreDelta> {
+        self.batch.commit(&Ending {
+            is_import: true,
+            earlier_ids: self.earlier_ids,
+            ..Ending::default()
+        })
+    }
+
+    fn remove(&mut self, path: &str) -> Option<DocumentKey> {
+        let key = self.at.remove(path)?;
+        self.batch.set_presence(key, Presence::Gone { since: self.batch.now, witnessed: false });
+        self.last_at.insert(path.to_owned(), key);
+        Some(key)
+    }
+
+    /// The deleted document that comes back with this file, if it is one.
+    fn returning(&self, newcomer: Newcomer, content: &Content) -> Option<DocumentKey> {
+        let path = &newcomer.path.clone();
+        let old = self
+            .batch
+            .get(*self.last_at.get(path)?)
+            .filter(|old| old.is_gone() && *old.path == **path)?;
+        let claims = moves::claims(
+            &[newcomer],
+            vec![old],
+            self.batch.now,
+            &Returning { store: self.store, text: &content.text },
+        );
+        (claims.get(path) == Some(&Claim::Continues(old.key))).then_some(old.key)
+    }
+}
+
+struct Returning<'a> {
+    store: &'a Store,
+    text: &'a str,
+}
+
+impl Texts for Returning<'_> {
+    fn of_document(&self, document: &Document) -> Option<String> {
+        self.store.current_text(document).ok()
+    }
+
+    fn of_file(&self, _: &str) -> Option<String> {
+        Some(self.text.to_owned())
+    }
+}

@@ -1,0 +1,7 @@
+//! Which document each file is, and which ID it has.
+
+pub mod ids;
+pub mod matching;
+pub mod moves;
+pub mod namesakes;
+mod similarity;

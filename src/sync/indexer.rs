@@ -1,0 +1,161 @@
+//! The one procedure that brings the store and the search index in line with the folder.
+
+use std::collections::BTreeMap;
+
+use super::view::{UNFINISHED, Unchecked, View};
+use super::{CatalogCache, Plan, Work};
+use crate::folder::{Hint, Scanner};
+use crate::index_dir::IndexDir;
+use crate::model::{Problem, path};
+use crate::model::{Progress, Stage};
+use crate::search::SearchIndex;
+use crate::store::Store;
+use crate::{Error, Result};
+
+const FOLDER_FAILED: &str = "The docs folder cannot be read just now, so no documents are served. \
+    Tell the server's operator.";
+const INDEX_FAILED: &str = "The index cannot be updated just now, so documents that have changed \
+    are missing. Tell the server's operator.";
+
+pub struct Indexer {
+    pub index_dir: IndexDir,
+    pub store: Store,
+    pub cache: CatalogCache,
+    pub scanner: Scanner,
+    pub search: SearchIndex,
+    /// What the scans found wrong, by path.
+    problems: BTreeMap<String, String>,
+    /// Files that were being saved when they were last looked at.
+    pub busy: BTreeMap<String, Hint>,
+    /// How many commits this process has made.
+    pub commits: u64,
+    unchecked: Unchecked,
+}
+
+impl Indexer {
+    pub fn new(index_dir: IndexDir, store: Store, scanner: Scanner) -> Self {
+        let search = SearchIndex::new(index_dir.search());
+        let (problems, busy) = Default::default();
+        Self {
+            index_dir,
+            store,
+            cache: CatalogCache::default(),
+            scanner,
+            search,
+            problems,
+            busy,
+            commits: 0,
+            unchecked: Unchecked::All,
+        }
+    }
+
+    /// `interim` gets what can be served while this is under way, should it take too long to wait
+    /// for.
+    pub fn sync(&mut self, work: &Work, interim: &dyn Fn(View), progress: Progress) -> Result<()> {
+        self.unchecked = Unchecked::All;
+        let Self { store, cache, scanner, search, .. } = self;
+        let (plan, ()) = rayon::join(
+            || cache.refresh(store).and_then(|_| Plan::new(work, cache, scanner)),
+            || search.warm(),
+        );
+        let mut plan = plan?;
+        self.note(&plan);
+        while !(plan.is_done() && self.search.is_current(&self.cache.catalog)) {
+            interim(self.view_with(Some(UNFINISHED)));
+            let _writing = self.index_dir.lock_for_writing()?;
+            self.store.refuse_if_replaced()?;
+            if self.store.sequence()? != self.cache.catalog.sequence {
+                self.unchecked = Unchecked::All;
+                self.cache.refresh(&self.store)?;
+                plan = Plan::new(work, &self.cache, &mut self.scanner)?;
+                self.note(&plan);
+            }
+            if !plan.is_done() {
+                let (total, done) = (plan.files_left(), std::cell::Cell::new(0));
+                let advance = || progress(Stage::Reading, done.replace(done.get() + 1) + 1, total);
+                let before = self.cache.catalog.sequence;
+                plan.run_round(self.scanner.root(), &self.store, &mut self.cache, &advance)?;
+                self.commits += self.cache.catalog.sequence - before;
+                self.note(&plan);
+            }
+            self.update_search(progress)?;
+        }
+        self.keep_findings(plan);
+        Ok(())
+    }
+
+    /// The caller holds the writer's lock.
+    pub fn update_search(&mut self, progress: Progress) -> Result<()> {
+        let texts = |document: &_| self.store.current_text(document);
+        std::thread::scope(|scope| {
+            // If it fails, the log keeps all that it has, and the next commit tries again.
+            scope.spawn(|| {
+                self.store.checkpoint_if_due().unwrap_or_else(|error| tracing::warn!("{error}"))
+            });
+            self.search.update(&self.cache.catalog, &texts, &|done, total| {
+                progress(Stage::Indexing, done, total)
+            })
+        })
+    }
+
+    /// Merging is left until the answer is out.
+    pub fn tidy(&mut self) -> Result<()> {
+        if self.search.needs_merging() {
+            let _writing = self.index_dir.lock_for_writing()?;
+            self.search.merge()?;
+        }
+        Ok(())
+    }
+
+    /// What can be served after a sync that ended so.
+    pub fn view(&self, failure: Option<&Error>) -> View {
+        self.view_with(failure.map(|error| match error {
+            Error::Folder { .. } | Error::Rules { .. } => FOLDER_FAILED,
+            _ => INDEX_FAILED,
+        }))
+    }
+
+    fn view_with(&self, notice: Option<&'static str>) -> View {
+        let CatalogCache { catalog, rules, .. } = &self.cache;
+        const BUSY: &str =
+            "a program is writing it, or its ignore file. It is read when that is done";
+        let found = self.problems.iter().map(|(path, message)| Problem::new(path, message));
+        View {
+            catalog: catalog.clone(),
+            rules: rules.clone(),
+            snapshot: self.search.snapshot().clone(),
+            unchecked: self.unchecked.clone(),
+            notice,
+            findings: found.chain(self.busy.keys().map(|path| Problem::new(path, BUSY))).collect(),
+            derived: Default::default(),
+        }
+    }
+
+    fn note(&mut self, plan: &Plan) {
+        self.unchecked = if plan.changes_rules(&self.cache) {
+            Unchecked::All
+        } else {
+            Unchecked::Some(plan.unchecked(&self.cache))
+        };
+    }
+
+    fn keep_findings(&mut self, plan: Plan) {
+        let outdated: Vec<_> = plan
+            .roots
+            .iter()
+            .flat_map(|root| path::within(&self.problems, root))
+            .map(|(path, _)| path.clone())
+            .collect();
+        let earlier: BTreeMap<_, _> =
+            outdated.iter().filter_map(|path| self.problems.remove_entry(path)).collect();
+        for Problem { path, message } in plan.problems {
+            // A host shows a server's stderr, and nobody runs `status` after each save of the
+            // rules.
+            if path == crate::config::FILE_NAME && earlier.get(&path) != Some(&message) {
+                tracing::warn!("{path}: {message}");
+            }
+            self.problems.insert(path, message);
+        }
+        self.busy = plan.busy;
+    }
+}

@@ -1,0 +1,26 @@
+//! Keeping the store and the search index in line with the folder.
+
+mod audience;
+mod batch;
+mod catalog_cache;
+mod commit;
+mod content;
+mod git_import;
+mod holds;
+mod identity;
+mod indexer;
+mod plan;
+mod queue;
+mod reader;
+mod round;
+mod tenants;
+mod thread;
+mod view;
+
+pub use catalog_cache::CatalogCache;
+pub use git_import::import as import_git_history;
+pub use indexer::Indexer;
+pub use plan::{Cause, Plan, Work};
+pub use queue::SyncQueue;
+pub use thread::IndexerThread;
+pub use view::{Derived, View};

@@ -1,0 +1,210 @@
+//! Comparing the disk with the catalog cache, to find what must be read.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::{CatalogCache, tenants};
+use crate::config::{self, Reading, Rules};
+use crate::folder::{Bounds, Hint, Listed, Scanner, is_being_saved};
+use crate::model::{Document, DocumentKey, Presence, Problem, Tenant, path};
+use crate::store::Settings;
+use crate::{Error, Result};
+
+/// Where to look, and why.
+#[derive(Clone, Default)]
+pub struct Work {
+    /// `""` stands for the whole folder and its rules.
+    pub paths: BTreeMap<String, Hint>,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Cause {
+    Start,
+    #[default]
+    Events,
+    /// An earlier attempt failed, or met a save that was under way.
+    Retry,
+    /// A check for what was never reported.
+    Sweep,
+}
+
+/// What differs. It holds while the store stays as it was, and is carried out in rounds.
+pub struct Plan {
+    pub(super) work: Work,
+    pub(super) rules: Arc<Rules>,
+    pub(super) settings: Settings,
+    /// Whether the settings are yet to be stored.
+    pub(super) has_new_settings: bool,
+    /// Files that are new or may have changed, in the order of their paths.
+    pub(super) suspects: Vec<Listed>,
+    pub(super) vanished: Vec<DocumentKey>,
+    pub(super) unreadable: Vec<DocumentKey>,
+    /// Whether new files have been matched with the documents that they continue.
+    pub(super) is_matched: bool,
+    /// Documents with a save that could not be read yet.
+    pub(super) behind: HashSet<DocumentKey>,
+    /// The paths that were looked at. `problems` replaces all earlier ones within them.
+    pub roots: Vec<String>,
+    pub problems: Vec<Problem>,
+    /// Files to look at again soon, since a save was under way.
+    pub busy: BTreeMap<String, Hint>,
+}
+
+impl Work {
+    pub fn everything(cause: Cause) -> Self {
+        Self { paths: BTreeMap::from([(String::new(), Hint::default())]), cause }
+    }
+
+    /// Adds paths that are left from before. What has been seen of them since is the newer news.
+    pub fn include(&mut self, earlier: &BTreeMap<String, Hint>) {
+        for (path, hint) in earlier {
+            self.paths.entry(path.clone()).or_insert(*hint).was_saved |= hint.was_saved;
+        }
+    }
+
+    pub(super) fn hint(&self, path: &str) -> Hint {
+        self.paths.get(path).copied().unwrap_or_default()
+    }
+
+    pub fn is_everything(&self) -> bool {
+        self.paths.contains_key("")
+    }
+}
+
+impl Plan {
+    pub fn new(work: &Work, cache: &CatalogCache, scanner: &mut Scanner) -> Result<Self> {
+        let mut problems = Vec::new();
+        let rules = match work.is_everything() {
+            true => rules_to_apply(cache, scanner, &mut problems)?,
+            false => cache.rules.clone(),
+        };
+        let has_new_rules = rules.source != cache.rules.source || cache.catalog.tenants.is_empty();
+        let known_fences = if has_new_rules { &[][..] } else { &cache.fences };
+        let bounds = Bounds { rules: &rules, fences: known_fences };
+        let survey = scanner.scan(
+            work.paths.keys().map(String::as_str),
+            bounds,
+            work.cause != Cause::Sweep,
+        )?;
+        problems.extend(survey.problems);
+
+        let is_surveyed = |path: &str| survey.roots.iter().any(|root| path::is_within(path, root));
+        let mut fences: Vec<_> = known_fences
+            .iter()
+            .filter(|fence| !is_surveyed(fence))
+            .cloned()
+            .chain(survey.fences)
+            .collect();
+        fences.sort();
+
+        let tenants = if has_new_rules {
+            tenants::under(&rules, &cache.catalog.tenants)
+        } else {
+            cache.catalog.tenants.clone()
+        };
+        let mut is_listed = vec![false; cache.catalog.next_key().0 as usize];
+        let mut suspects = survey.files;
+        suspects.retain(|file| {
+            // Under new rules a file may belong to another tenant, where it is a new document.
+            let stays = |document: &&Arc<Document>| {
+                !has_new_rules
+                    || Tenant::of(&tenants, &file.path)
+                        .is_some_and(|tenant| tenant.key == document.tenant)
+            };
+            let Some(document) = cache.at(&file.path).filter(stays) else { return true };
+            is_listed[document.key.0 as usize] = true;
+            let is_unchanged =
+                document.stamp.is_some_and(|stamp| stamp.digest == file.digest && !stamp.racy);
+            !is_unchanged
+        });
+        // Half an ignore file lets in what the whole keeps out, so nothing is added under one that
+        // is being saved.
+        let is_unsettled = |file: &Listed| {
+            survey.unsettled.iter().any(|folder| path::below(&file.path, folder).is_some())
+        };
+        suspects.retain(|file| !is_unsettled(file) || cache.at(&file.path).is_some());
+        suspects.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+
+        let known = survey.roots.iter().flat_map(|root| path::within(&cache.by_path, root));
+        let (mut vanished, mut unreadable) = (Vec::new(), Vec::new());
+        for (path, &key) in known.filter(|(_, key)| !is_listed[key.0 as usize]) {
+            if !survey.unreadable.iter().any(|folder| path::is_within(path, folder)) {
+                vanished.push(key);
+            } else if cache
+                .catalog
+                .get(key)
+                .is_some_and(|document| document.presence != Presence::Withheld)
+            {
+                unreadable.push(key);
+            }
+        }
+        Ok(Self {
+            work: work.clone(),
+            has_new_settings: has_new_rules || fences != cache.fences,
+            settings: Settings { rules: rules.source.clone(), fences, tenants },
+            rules,
+            suspects,
+            vanished,
+            unreadable,
+            is_matched: false,
+            behind: HashSet::default(),
+            roots: survey.roots,
+            problems,
+            busy: survey.unsettled.into_iter().map(|folder| (folder, Hint::default())).collect(),
+        })
+    }
+
+    pub fn is_done(&self) -> bool {
+        !self.has_new_settings
+            && self.suspects.is_empty()
+            && self.vanished.is_empty()
+            && self.unreadable.is_empty()
+    }
+
+    pub fn files_left(&self) -> usize {
+        self.suspects.len()
+    }
+
+    /// Whether the catalog cache's access may be wider than the folder's rules allow.
+    pub fn changes_rules(&self, cache: &CatalogCache) -> bool {
+        self.rules.source != cache.rules.source
+    }
+
+    /// The documents whose stored text may have been withdrawn.
+    pub fn unchecked(&self, cache: &CatalogCache) -> HashSet<DocumentKey> {
+        let suspected =
+            self.suspects.iter().filter_map(|file| cache.by_path.get(file.path.as_str()));
+        suspected
+            .chain(&self.vanished)
+            .chain(&self.unreadable)
+            .chain(&self.behind)
+            .copied()
+            .collect()
+    }
+}
+
+/// A running process keeps the last good rules when the file is broken.
+fn rules_to_apply(
+    cache: &CatalogCache,
+    scanner: &Scanner,
+    problems: &mut Vec<Problem>,
+) -> Result<Arc<Rules>> {
+    let root = scanner.root();
+    config::refuse_enclosed(root)?;
+    let has_rules_to_keep = !cache.catalog.tenants.is_empty();
+    let is_whole = || !(has_rules_to_keep && is_being_saved(&root.join(config::FILE_NAME)));
+    let Reading { rules, fault, .. } =
+        cache.last_good.read(root, || Ok(cache.rules.clone()), is_whole)?;
+    match fault {
+        None => {}
+        Some(Error::Rules { message, .. }) if has_rules_to_keep => problems.push(Problem::new(
+            config::FILE_NAME,
+            format!("the last good rules stay in force: {message}"),
+        )),
+        Some(error) => return Err(error),
+    }
+    Ok(rules)
+}

@@ -1,0 +1,89 @@
+//! Carrying out a plan, one commit at a time.
+
+use std::path::Path;
+
+use super::batch::{Batch, Ending};
+use super::content::Content;
+use super::identity::matching::Matches;
+use super::reader::{Reader, cost};
+use super::{CatalogCache, Cause, Plan};
+use crate::Result;
+use crate::folder::{Listed, Unread};
+use crate::model::{Presence, Problem};
+use crate::store::Store;
+
+/// A round takes a few seconds at most, so that other processes get their turn and a crash loses
+/// little.
+const ROUND_BYTES: u64 = 256 << 20;
+
+impl Plan {
+    /// Commits the next part of the plan. The caller holds the writer's lock. `progress` hears of
+    /// each file read.
+    /// After a failure the plan is of no more use.
+    pub fn run_round(
+        &mut self,
+        root: &Path,
+        store: &Store,
+        cache: &mut CatalogCache,
+        progress: &dyn Fn(),
+    ) -> Result<()> {
+        let reader = Reader::new(root, store, cache, &self.work);
+        let mut batch = Batch::begin(store, cache, &self.rules, &self.settings)?;
+        let gone = Presence::Gone { since: batch.now, witnessed: self.work.cause != Cause::Start };
+        self.vanished.iter().for_each(|&key| batch.set_presence(key, gone));
+        self.unreadable.iter().for_each(|&key| batch.set_presence(key, Presence::Withheld));
+        let matches = match self.is_matched {
+            true => Matches::default(),
+            false => Matches::find(&mut batch, &reader, &self.suspects, gone),
+        };
+        let due = take_due(&mut self.suspects, &matches);
+
+        let mut ending =
+            Ending { keeps_stamps: self.work.cause == Cause::Start, ..Ending::default() };
+        ending.unread.extend(self.suspects.iter().filter_map(|file| batch.holder(&file.path)));
+        reader.read_each(&due, |path, outcome| {
+            progress();
+            let known = batch.holder(path).filter(|_| !matches.is_displaced(path));
+            match outcome.and_then(|content: Content| matches.confirm(path, content)) {
+                Ok(content) => {
+                    return batch.put(path, known.or(matches.claim_of(path)), content).map(drop);
+                }
+                Err(Unread::Missing) => {
+                    known.into_iter().for_each(|key| batch.set_presence(key, gone))
+                }
+                Err(Unread::Refused(message)) => {
+                    known.into_iter().for_each(|key| batch.set_presence(key, Presence::Withheld));
+                    self.problems
+                        .push(Problem::new(path, format!("not served, because {message}")));
+                }
+                Err(Unread::Busy) => {
+                    let hint = self.work.hint(path);
+                    self.behind.extend(known.filter(|_| hint.was_saved));
+                    ending.unread.extend(known);
+                    self.busy.insert(path.to_owned(), hint);
+                }
+            }
+            Ok(())
+        })?;
+        let delta = batch.commit(&ending)?;
+        cache.absorb(delta)?;
+        (self.is_matched, self.has_new_settings) = (true, false);
+        self.vanished.clear();
+        self.unreadable.clear();
+        Ok(())
+    }
+}
+
+/// Takes out the files of this round. One that continues a document never waits.
+fn take_due(suspects: &mut Vec<Listed>, matches: &Matches) -> Vec<Listed> {
+    suspects.retain(|file| !matches.is_displaced(&file.path) && !matches.is_undecided(&file.path));
+    let mut budget = ROUND_BYTES;
+    let is_due = |file: &mut Listed| {
+        let has_room = budget > 0;
+        budget = budget.saturating_sub(cost(file));
+        has_room || matches.claim_of(&file.path).is_some()
+    };
+    let due = matches.displaced.iter().cloned().chain(suspects.extract_if(.., is_due)).collect();
+    suspects.shrink_to_fit();
+    due
+}

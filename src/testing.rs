@@ -1,0 +1,13 @@
+//! What the unit tests share.
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// Property tests try the same cases on every run.
+pub fn seeded() -> Config {
+    Config {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
