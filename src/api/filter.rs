@@ -1,20 +1,21 @@
 //! Narrowing a search or a list.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::model::{Document, Fields, date, path};
 use crate::{Error, Result};
 
 /// Ways to narrow a search or a list. A document must pass all.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Filters {
-    /// Keeps what is in this folder, below the tenant's own.
+    /// Only documents in this folder, such as guides/setup.
     pub folder: Option<String>,
-    /// `key=value` conditions on front matter.
+    /// Conditions on front matter that must all hold, such as `status=current`.
     #[serde(default, rename = "where")]
     pub conditions: Vec<String>,
-    /// Keeps what changed on or after a date such as `2026-03-01`.
+    /// Only documents changed on or after this date, such as 2026-03-01.
     pub changed_since: Option<String>,
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::version_text::VersionText;
@@ -16,13 +17,17 @@ use crate::{Error, Result};
 /// A longer outline loses its deepest levels first.
 const MAX_OUTLINE_ENTRIES: usize = 100;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct ReadRequest {
-    /// A URI, a doc_id or a path.
+    /// A policy:// URI, a doc_id or a path.
     pub uri: String,
+    /// The character to start at.
     #[serde(default)]
     pub offset: usize,
+    /// 20,000 by default.
+    #[schemars(range(min = 1))]
     pub max_chars: Option<usize>,
+    /// Read the version in force on this date, such as 2026-03-01.
     pub as_of: Option<String>,
 }
 

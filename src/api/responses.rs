@@ -1,8 +1,10 @@
-//! What a shelf answers, as data and as text. Each form is complete alone.
+//! What a shelf answers, as data and as text. Each form is complete alone. The tools' output
+//! schemas are derived from these types.
 
 use std::fmt::{self, Display, Formatter};
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::layout::{Layout, Piece};
@@ -10,7 +12,7 @@ use crate::search::analysis::Highlighter;
 use crate::text::Inert;
 
 /// What a search found.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SearchResult {
     /// Best first, and one for each document.
     pub matches: Vec<Match>,
@@ -23,7 +25,7 @@ pub struct SearchResult {
 }
 
 /// A document, and its passage that best answers the query.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Match {
     /// `policy://{tenant}/{doc_id}`, which opens the current text.
     pub uri: String,
@@ -62,7 +64,7 @@ pub struct Text {
 }
 
 /// As much of a text as was asked for.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Page {
     pub uri: String,
     pub title: String,
@@ -75,7 +77,7 @@ pub struct Page {
     pub outline: Option<Vec<OutlineEntry>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct OutlineEntry {
     pub heading: String,
     pub level: u8,
@@ -86,7 +88,7 @@ pub struct OutlineEntry {
 }
 
 /// One page of documents.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Listing {
     /// In the order of their IDs.
     pub documents: Vec<Listed>,
@@ -99,7 +101,7 @@ pub struct Listing {
 }
 
 /// A document, without its text.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Listed {
     /// `policy://{tenant}/{doc_id}`, which opens the current text.
     pub uri: String,
@@ -110,6 +112,7 @@ pub struct Listed {
     /// Below the tenant's folder.
     pub path: String,
     /// When its text last changed.
+    #[schemars(with = "String")]
     pub changed_at: Timestamp,
     /// The doc_id in its URI.
     #[serde(skip)]
@@ -126,7 +129,7 @@ pub struct Listed {
 }
 
 /// A document's versions, and what changed between two.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct History {
     /// Newest first, and 50 at most.
     pub versions: Vec<VersionEntry>,
@@ -139,11 +142,12 @@ pub struct History {
 }
 
 /// One text that a document has had.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct VersionEntry {
     /// Starts at 1, and rises with each change of the text.
     pub version: u32,
     /// When this text came.
+    #[schemars(with = "String")]
     pub changed_at: Timestamp,
     /// The last place where it lay, below the tenant's folder.
     pub path: String,

@@ -1,5 +1,6 @@
 //! Searching a shelf.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::filter::Filter;
@@ -10,11 +11,12 @@ use crate::text::is_longer;
 use crate::{Error, Result};
 
 /// A question, and how to narrow its answer.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct SearchRequest {
-    /// Plain text of up to 2,000 characters. `"Quoted words"` must occur as a phrase.
+    /// A question or keywords, up to 2,000 characters.
     pub query: String,
-    /// How many matches, from 1 to 20. By default 5.
+    /// How many matches; 5 by default.
+    #[schemars(range(min = 1, max = SearchRequest::MAX_LIMIT))]
     pub limit: Option<usize>,
     /// They apply before the best matches are chosen.
     #[serde(flatten)]

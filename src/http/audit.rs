@@ -42,7 +42,7 @@ struct Line<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     uri: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    shown: Option<&'a [Shown<'a>]>,
+    shown: Option<&'a [Shown]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     refused: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,9 +76,9 @@ impl AuditLog {
             time: Timestamp::now(),
             sender: Some(&identity.sender()),
             action: record.action,
-            uri: record.uri.map(tame),
-            shown: record.outcome.as_deref().ok(),
-            refused: record.outcome.as_ref().err().map(|reason| tame(reason)),
+            uri: record.uri.as_deref().map(tame),
+            shown: record.refused.is_none().then_some(&record.shown),
+            refused: record.refused.as_deref().map(tame),
             ..Line::default()
         })
     }

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::notify::{self, Audience, LegacySubscriptions};
 use super::reach::Reach;
-use super::record::{Asked, Shows};
+use super::record::Record;
 use super::{completion, prompts, resources, tools};
 use crate::access::Caller;
 use crate::api::{Follower, LiveLibrary, Shelf};
@@ -77,24 +77,25 @@ impl Handler {
     }
 
     /// Work that must wait for indexing, or could hold up other callers, is done on another thread.
-    async fn with_shelf<T: Shows + Send + 'static>(
+    async fn with_shelf<T: Send + 'static>(
         &self,
-        asked: Asked,
+        mut record: Record,
         context: &Context,
-        work: impl FnOnce(&mut Shelf) -> Answer<T> + Send + 'static,
+        work: impl FnOnce(&mut Shelf, &mut Record) -> Answer<T> + Send + 'static,
     ) -> Answer<T> {
         let reach = self.reach_of(context).clone();
         let turn = match &reach {
             Reach::Remote(remote) => Some(remote.turn(&context.ct).await?),
             Reach::Local { .. } => match self.library.ready_shelf(&self.caller) {
-                Some(mut shelf) => return work(&mut shelf),
+                Some(mut shelf) => return work(&mut shelf, &mut record),
                 None => None,
             },
         };
         let (library, caller) = (self.library.clone(), self.caller.clone());
         let answer = tokio::task::spawn_blocking(move || {
             let _turn = turn;
-            reach.release(asked, work(&mut library.shelf(&caller)))
+            let answer = work(&mut library.shelf(&caller), &mut record);
+            reach.release(record, answer)
         });
         answer.await.unwrap_or_else(|_| {
             Err(ErrorData::internal_error("The request failed unexpectedly.", None))
@@ -151,10 +152,12 @@ impl ServerHandler for Handler {
     ) -> Answer<CallToolResponse> {
         let tool = tools::named(&request.name)?;
         let (arguments, reach) = (request.arguments.unwrap_or_default(), self.reach.clone());
-        let asked = Asked::new(tool.name(), arguments.get("uri").and_then(|uri| uri.as_str()));
-        self.with_shelf(asked, &context, move |shelf| Ok(tool.call(shelf, arguments, &reach)))
-            .await
-            .map(Into::into)
+        let record = Record::new(tool.name(), arguments.get("uri").and_then(|uri| uri.as_str()));
+        self.with_shelf(record, &context, move |shelf, record| {
+            Ok(tool.call(shelf, arguments, &reach, record))
+        })
+        .await
+        .map(Into::into)
     }
 
     async fn list_resources(
@@ -162,7 +165,7 @@ impl ServerHandler for Handler {
         request: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Answer<ListResourcesResult> {
-        self.with_shelf(Asked::new("resources/list", None), &context, move |shelf| {
+        self.with_shelf(Record::new("resources/list", None), &context, move |shelf, _| {
             resources::list(shelf, request.and_then(|request| request.cursor).as_deref())
         })
         .await
@@ -182,10 +185,12 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Answer<ReadResourceResponse> {
-        let asked = Asked::new("resources/read", Some(&request.uri));
-        self.with_shelf(asked, &context, move |shelf| resources::read(shelf, request.uri))
-            .await
-            .map(Into::into)
+        let record = Record::new("resources/read", Some(&request.uri));
+        self.with_shelf(record, &context, move |shelf, record| {
+            resources::read(shelf, request.uri, record)
+        })
+        .await
+        .map(Into::into)
     }
 
     async fn list_prompts(
@@ -202,9 +207,10 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Answer<GetPromptResponse> {
         let arguments = request.arguments.unwrap_or_default();
-        let asked = Asked::new("prompts/get", arguments.get("slug").and_then(|slug| slug.as_str()));
-        self.with_shelf(asked, &context, move |shelf| {
-            prompts::get(shelf, &request.name, &arguments)
+        let record =
+            Record::new("prompts/get", arguments.get("slug").and_then(|slug| slug.as_str()));
+        self.with_shelf(record, &context, move |shelf, record| {
+            prompts::get(shelf, &request.name, &arguments, record)
         })
         .await
         .map(Into::into)
@@ -215,8 +221,9 @@ impl ServerHandler for Handler {
         request: CompleteRequestParams,
         context: Context,
     ) -> Answer<CompleteResult> {
-        let asked = Asked::new("completion/complete", None);
-        self.with_shelf(asked, &context, move |shelf| completion::complete(shelf, &request)).await
+        let record = Record::new("completion/complete", None);
+        self.with_shelf(record, &context, move |shelf, _| completion::complete(shelf, &request))
+            .await
     }
 
     fn accepted_subscription_filter(
@@ -233,7 +240,7 @@ impl ServerHandler for Handler {
 
     async fn listen(&self, context: SubscriptionContext) -> Answer<()> {
         let follower = Follower::new(self.library.clone(), self.caller.clone());
-        self.reach.release(Asked::new("subscriptions/listen", None), Ok(()))?;
+        self.reach.release(Record::new("subscriptions/listen", None), Ok(()))?;
         tokio::select! {
             () = notify::announce(follower, Audience::Listener(context.sink().clone())) => {}
             () = context.cancelled() => {}
@@ -248,14 +255,14 @@ impl ServerHandler for Handler {
 
     async fn subscribe(&self, request: SubscribeRequestParams, context: Context) -> Answer<()> {
         self.start_announcing(context.peer.clone());
-        let asked = Asked::new("resources/subscribe", Some(&request.uri));
+        let record = Record::new("resources/subscribe", Some(&request.uri));
         let limit = self.reach_of(&context).max_subscriptions();
         if !self.legacy.add(request.uri, limit) {
             let message = format!("A session has at most {limit} subscriptions. End one first.");
             return Err(ErrorData::invalid_params(message, None));
         }
         // A save after this answer must be news, and not part of the first scan.
-        self.with_shelf(asked, &context, |_| Ok(())).await
+        self.with_shelf(record, &context, |_, _| Ok(())).await
     }
 
     async fn unsubscribe(&self, request: UnsubscribeRequestParams, _: Context) -> Answer<()> {

@@ -6,6 +6,7 @@ use rmcp::model::{
 };
 use serde_json::Value;
 
+use super::record::Record;
 use super::resources;
 use crate::api::{Shelf, Text};
 
@@ -43,6 +44,7 @@ pub fn get(
     shelf: &mut Shelf,
     name: &str,
     arguments: &JsonObject,
+    record: &mut Record,
 ) -> Result<GetPromptResult, ErrorData> {
     let optional = |key: &str| match arguments.get(key) {
         Some(Value::String(text)) => Ok(Some(text.trim()).filter(|text| !text.is_empty())),
@@ -58,9 +60,9 @@ pub fn get(
     };
     match name {
         REVIEW_PAGE => {
-            review_page(shelf, required("slug")?, optional("focus")?.unwrap_or(FOCUSES[0]))
+            review_page(shelf, required("slug")?, optional("focus")?.unwrap_or(FOCUSES[0]), record)
         }
-        ANSWER_FROM_DOCS => answer_from_docs(shelf, required("question")?),
+        ANSWER_FROM_DOCS => answer_from_docs(shelf, required("question")?, record),
         _ => Err(unknown(name)),
     }
 }
@@ -72,11 +74,16 @@ pub fn unknown(name: &str) -> ErrorData {
     )
 }
 
-fn embed(uri: String, text: Text) -> PromptMessage {
-    PromptMessage::new(Role::User, ContentBlock::resource(resources::contents(uri, text)))
+fn embed(uri: String, text: Text, record: &mut Record) -> PromptMessage {
+    PromptMessage::new(Role::User, ContentBlock::resource(resources::contents(uri, text, record)))
 }
 
-fn review_page(shelf: &mut Shelf, slug: &str, focus: &str) -> Result<GetPromptResult, ErrorData> {
+fn review_page(
+    shelf: &mut Shelf,
+    slug: &str,
+    focus: &str,
+    record: &mut Record,
+) -> Result<GetPromptResult, ErrorData> {
     let text = shelf.read(&shelf.uri_for(slug), None)?;
     let request = format!(
         "Review the document above, {}, with a focus on {focus}. List each problem with the \
@@ -85,12 +92,16 @@ fn review_page(shelf: &mut Shelf, slug: &str, focus: &str) -> Result<GetPromptRe
         text.cite
     );
     Ok(GetPromptResult::new(vec![
-        embed(text.uri.clone(), text),
+        embed(text.uri.clone(), text, record),
         PromptMessage::new_text(Role::User, request),
     ]))
 }
 
-fn answer_from_docs(shelf: &mut Shelf, question: &str) -> Result<GetPromptResult, ErrorData> {
+fn answer_from_docs(
+    shelf: &mut Shelf,
+    question: &str,
+    record: &mut Record,
+) -> Result<GetPromptResult, ErrorData> {
     let (texts, notice) = shelf.evidence(question)?;
     let sources: Vec<_> = texts.iter().map(|text| text.cite.as_str()).collect();
     let task = match sources.is_empty() {
@@ -109,7 +120,7 @@ fn answer_from_docs(shelf: &mut Shelf, question: &str) -> Result<GetPromptResult
         .flatten()
         .collect::<Vec<_>>()
         .join("\n\n");
-    let embedded = texts.into_iter().map(|text| embed(text.cite.clone(), text));
+    let embedded = texts.into_iter().map(|text| embed(text.cite.clone(), text, record));
     Ok(GetPromptResult::new(
         embedded.chain([PromptMessage::new_text(Role::User, request)]).collect(),
     ))

@@ -10,7 +10,7 @@ use rmcp::model::ErrorCode;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
-use super::record::{Asked, Record, Shows};
+use super::record::Record;
 
 const FAULT: &str = "The server could not answer. Try again, or ask its operator to read its log.";
 
@@ -57,17 +57,19 @@ impl Reach {
     }
 
     /// The answer as it may go out. None goes to a remote caller unrecorded.
-    pub fn release<T: Shows>(
+    pub fn release<T>(
         &self,
-        asked: Asked,
+        mut record: Record,
         mut answer: Result<T, ErrorData>,
     ) -> Result<T, ErrorData> {
         let Self::Remote(remote) = self else { return answer };
-        if let Some(error) = answer.as_mut().err().filter(|e| e.code == ErrorCode::INTERNAL_ERROR) {
-            error.message = self.explain_fault(&error.message).into();
+        if let Err(error) = &mut answer {
+            if error.code == ErrorCode::INTERNAL_ERROR {
+                error.message = self.explain_fault(&error.message).into();
+            }
+            record.refused = Some(error.message.to_string());
         }
-        (remote.audit)(&Record::of(&asked, &answer))
-            .map_err(|_| ErrorData::internal_error(FAULT, None))?;
+        (remote.audit)(&record).map_err(|_| ErrorData::internal_error(FAULT, None))?;
         answer
     }
 }

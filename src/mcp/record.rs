@@ -1,90 +1,60 @@
-//! What an answer showed or refused. It is read off the answer itself, so the two cannot differ.
+//! What a request asked for and what its answer showed, for the audit log.
 
-use rmcp::ErrorData;
-use rmcp::model::{
-    CallToolResult, CompleteResult, ContentBlock, GetPromptResult, ListResourcesResult,
-    ReadResourceResult, ResourceContents,
-};
 use serde::Serialize;
-use serde_json::Value;
 
-pub struct Record<'a> {
+use crate::api::{History, Listing, Page, SearchResult};
+
+pub struct Record {
     /// A tool's name, or a method.
     pub action: &'static str,
     /// As the caller wrote it.
-    pub uri: Option<&'a str>,
-    /// The documents whose words or history the answer holds, or why there is no answer.
-    pub outcome: Result<Vec<Shown<'a>>, &'a str>,
+    pub uri: Option<String>,
+    /// The documents whose words or history the answer holds.
+    pub shown: Vec<Shown>,
+    /// Why there is no answer.
+    pub refused: Option<String>,
 }
 
 #[derive(Serialize)]
-pub struct Shown<'a> {
-    uri: &'a str,
-    version: u64,
+pub struct Shown {
+    uri: String,
+    version: u32,
 }
 
-pub struct Asked {
-    action: &'static str,
-    uri: Option<String>,
-}
+impl Record {
+    pub(super) fn new(action: &'static str, uri: Option<&str>) -> Self {
+        Self { action, uri: uri.map(str::to_owned), shown: Vec::new(), refused: None }
+    }
 
-/// A result of the protocol.
-pub trait Shows {
-    fn shown(&self) -> Result<Vec<Shown<'_>>, &str> {
-        Ok(Vec::new())
+    pub(super) fn show(&mut self, uri: &str, version: u32) {
+        self.shown.push(Shown { uri: uri.to_owned(), version });
     }
 }
 
-impl Asked {
-    pub fn new(action: &'static str, uri: Option<&str>) -> Self {
-        Self { action, uri: uri.map(str::to_owned) }
+/// A tool's result, which must say what it shows.
+pub trait Audited {
+    fn audit(&self, record: &mut Record);
+}
+
+impl Audited for SearchResult {
+    fn audit(&self, record: &mut Record) {
+        self.matches.iter().for_each(|found| record.show(&found.cite, found.version));
     }
 }
 
-impl<'a> Record<'a> {
-    pub(super) fn of(asked: &'a Asked, answer: &'a Result<impl Shows, ErrorData>) -> Self {
-        let outcome = answer.as_ref().map_err(|error| &*error.message).and_then(Shows::shown);
-        Self { action: asked.action, uri: asked.uri.as_deref(), outcome }
+impl Audited for Page {
+    fn audit(&self, record: &mut Record) {
+        record.show(&self.cite, self.version);
     }
 }
 
-impl<'a> Shown<'a> {
-    fn cited_in(item: &'a Value) -> Option<Self> {
-        Some(Self { uri: item["cite"].as_str()?, version: item["version"].as_u64()? })
-    }
-
-    fn embedded_in(contents: &'a ResourceContents) -> Option<Self> {
-        let ResourceContents::TextResourceContents { uri, meta, .. } = contents else {
-            return None;
-        };
-        Some(Self { uri, version: meta.as_ref()?.0.get("version")?.as_u64()? })
+impl Audited for History {
+    fn audit(&self, record: &mut Record) {
+        self.versions.iter().for_each(|entry| record.show(&entry.cite, entry.version));
     }
 }
 
-impl Shows for CallToolResult {
-    fn shown(&self) -> Result<Vec<Shown<'_>>, &str> {
-        let Some(result) = &self.structured_content else {
-            let message = self.content.first().and_then(ContentBlock::as_text);
-            return Err(message.map_or("", |message| &message.text));
-        };
-        let lists = ["matches", "versions"].into_iter().filter_map(|key| result[key].as_array());
-        Ok([result].into_iter().chain(lists.flatten()).filter_map(Shown::cited_in).collect())
-    }
+impl Audited for Listing {
+    /// A list holds no document's words.
+    fn audit(&self, _: &mut Record) {}
 }
-
-impl Shows for ReadResourceResult {
-    fn shown(&self) -> Result<Vec<Shown<'_>>, &str> {
-        Ok(self.contents.iter().filter_map(Shown::embedded_in).collect())
-    }
-}
-
-impl Shows for GetPromptResult {
-    fn shown(&self) -> Result<Vec<Shown<'_>>, &str> {
-        let embedded = self.messages.iter().filter_map(|message| message.content.as_resource());
-        Ok(embedded.filter_map(|embedded| Shown::embedded_in(&embedded.resource)).collect())
-    }
-}
-
-impl Shows for ListResourcesResult {}
-impl Shows for CompleteResult {}
-impl Shows for () {}

@@ -7,6 +7,7 @@ use rmcp::model::{
 };
 use serde::Serialize;
 
+use super::record::Record;
 use crate::api::{Filters, Listed, Shelf, Text};
 
 pub const CATALOGUE_URI: &str = "docs://index";
@@ -72,18 +73,23 @@ pub fn list(shelf: &Shelf, cursor: Option<&str>) -> Result<ListResourcesResult, 
     Ok(result.with_cache_scope(CacheScope::Private))
 }
 
-pub fn read(shelf: &mut Shelf, uri: String) -> Result<ReadResourceResult, ErrorData> {
+pub fn read(
+    shelf: &mut Shelf,
+    uri: String,
+    record: &mut Record,
+) -> Result<ReadResourceResult, ErrorData> {
     let contents = match uri == CATALOGUE_URI {
         true => catalogue(shelf)?,
         false => {
             let text = shelf.read(&uri, None)?;
-            contents(uri, text)
+            contents(uri, text, record)
         }
     };
     Ok(ReadResourceResult::new(vec![contents]).with_cache_scope(CacheScope::Private))
 }
 
-pub fn contents(uri: String, text: Text) -> ResourceContents {
+pub fn contents(uri: String, text: Text, record: &mut Record) -> ResourceContents {
+    record.show(&uri, text.version);
     let meta = JsonObject::from_iter([("version".to_owned(), text.version.into())]);
     ResourceContents::text(text.text, uri).with_mime_type(MARKDOWN).with_meta(MetaObject(meta))
 }

@@ -1,56 +1,63 @@
-//! Flat JSON schemas, which every host accepts, and checking arguments against them.
+//! Flat JSON schemas of Rust types, which every host accepts, and checking arguments against them.
 
 use rmcp::model::JsonObject;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
-pub enum Shape {
-    Text,
-    /// With its least and greatest value.
-    Integer(u64, Option<u64>),
-    Texts,
-    Objects(&'static [Property]),
-}
+const RESULT_KEYWORDS: [&str; 5] = ["type", "enum", "items", "properties", "required"];
+/// Hosts put the schemas in a model's context, so only arguments are explained.
+const ARGUMENT_KEYWORDS: [&str; 3] = ["description", "minimum", "maximum"];
 
-pub struct Property {
-    name: &'static str,
-    shape: Shape,
-    is_required: bool,
-    description: &'static str,
-}
-
-pub const fn required(name: &'static str, shape: Shape, description: &'static str) -> Property {
-    Property { name, shape, is_required: true, description }
-}
-
-pub const fn optional(name: &'static str, shape: Shape, description: &'static str) -> Property {
-    Property { name, shape, is_required: false, description }
-}
-
-pub fn object(properties: &[Property]) -> JsonObject {
-    let described: JsonObject =
-        properties.iter().map(|property| (property.name.to_owned(), property.schema())).collect();
-    let required: Vec<_> = properties
-        .iter()
-        .filter(|property| property.is_required)
-        .map(|property| property.name)
-        .collect();
-    let mut schema = JsonObject::from_iter([
-        ("type".to_owned(), json!("object")),
-        ("properties".to_owned(), described.into()),
-    ]);
-    if !required.is_empty() {
-        schema.insert("required".to_owned(), json!(required));
-    }
+/// A field's doc comment is its description.
+pub fn of_arguments<T: JsonSchema>() -> JsonObject {
+    let mut schema = flat::<T>(SchemaSettings::default(), &ARGUMENT_KEYWORDS);
+    schema.insert("additionalProperties".to_owned(), false.into());
     schema
+}
+
+pub fn of_result<T: JsonSchema>() -> JsonObject {
+    flat::<T>(SchemaSettings::default().for_serialize(), &[])
+}
+
+fn flat<T: JsonSchema>(settings: SchemaSettings, extra: &'static [&str]) -> JsonObject {
+    let transform = RecursiveTransform(move |schema: &mut Schema| {
+        let schema = schema.ensure_object();
+        remove_alternatives(schema);
+        schema.retain(|key, _| RESULT_KEYWORDS.contains(&&**key) || extra.contains(&&**key));
+    });
+    let settings = settings.with(|settings| settings.inline_subschemas = true);
+    let mut root = settings.with_transform(transform).into_generator().into_root_schema_for::<T>();
+    root.remove("description");
+    std::mem::take(root.ensure_object())
+}
+
+/// An `Option` is left out rather than null, and an enum is a list of strings.
+fn remove_alternatives(schema: &mut JsonObject) {
+    if let Some(Value::Object(mut some)) = schema.remove("anyOf").map(|mut any| any[0].take()) {
+        some.append(schema);
+        *schema = some;
+    }
+    if let Some(Value::Array(variants)) = schema.remove("oneOf") {
+        let names = variants.iter().flat_map(|it| list(&it["enum"]).iter().chain(it.get("const")));
+        schema.insert("enum".to_owned(), names.cloned().collect());
+        schema.insert("type".to_owned(), json!("string"));
+    }
+    if let Some(types) = schema.get_mut("type").filter(|types| types.is_array()) {
+        *types = types[0].take();
+    }
+    if let Some(Value::Array(names)) = schema.get_mut("enum") {
+        names.retain(|name| !name.is_null());
+    }
 }
 
 /// Drops the nulls that some models send for what they leave out. The error lets a model correct
 /// itself.
-pub fn check(properties: &[Property], arguments: &mut JsonObject) -> Result<(), String> {
-    if let Some(unknown) =
-        arguments.keys().find(|name| properties.iter().all(|property| property.name != *name))
-    {
-        let names: Vec<_> = properties.iter().map(|property| property.name).collect();
+pub fn check(schema: &JsonObject, arguments: &mut JsonObject) -> Result<(), String> {
+    let Some(Value::Object(properties)) = schema.get("properties") else { return Ok(()) };
+    if let Some(unknown) = arguments.keys().find(|name| !properties.contains_key(*name)) {
+        let names: Vec<_> = properties.keys().map(String::as_str).collect();
         return Err(format!(
             "Unknown argument {unknown:?}. The arguments are: {}.",
             names.join(", ")
@@ -63,56 +70,83 @@ pub fn check(properties: &[Property], arguments: &mut JsonObject) -> Result<(), 
             *value = (whole as i64).into();
         }
     }
-    properties.iter().try_for_each(|property| match arguments.get(property.name) {
-        None if property.is_required => Err(format!(
-            "The argument {} is missing. It must be {}.",
-            property.name,
-            property.shape.in_words()
-        )),
-        Some(value) if !property.shape.admits(value) => {
-            Err(format!("The argument {} must be {}.", property.name, property.shape.in_words()))
+    let required = schema.get("required").map_or(&[][..], list);
+    properties.iter().try_for_each(|(name, property)| match arguments.get(name) {
+        None if required.iter().any(|required| required == name) => {
+            Err(format!("The argument {name} is missing. It must be {}.", in_words(property)))
+        }
+        Some(value) if !admits(property, value) => {
+            Err(format!("The argument {name} must be {}.", in_words(property)))
         }
         _ => Ok(()),
     })
 }
 
-impl Property {
-    fn schema(&self) -> Value {
-        let mut schema = match self.shape {
-            Shape::Text => json!({ "type": "string" }),
-            Shape::Integer(least, None) => json!({ "type": "integer", "minimum": least }),
-            Shape::Integer(least, Some(most)) => {
-                json!({ "type": "integer", "minimum": least, "maximum": most })
-            }
-            Shape::Texts => json!({ "type": "array", "items": { "type": "string" } }),
-            Shape::Objects(properties) => json!({ "type": "array", "items": object(properties) }),
-        };
-        if !self.description.is_empty() {
-            schema["description"] = self.description.into();
-        }
-        schema
+fn admits(schema: &Value, value: &Value) -> bool {
+    match (schema["type"].as_str(), value) {
+        _ if schema["enum"].is_array() => list(&schema["enum"]).contains(value),
+        (Some("string"), Value::String(_)) | (Some("boolean"), Value::Bool(_)) => true,
+        (Some("integer"), Value::Number(number)) => number.as_u64().is_some_and(|number| {
+            schema["minimum"].as_u64().is_none_or(|least| number >= least)
+                && schema["maximum"].as_u64().is_none_or(|most| number <= most)
+        }),
+        (Some("array"), Value::Array(items)) => items.iter().all(|it| admits(&schema["items"], it)),
+        _ => false,
     }
 }
 
-impl Shape {
-    fn admits(&self, value: &Value) -> bool {
-        match *self {
-            Self::Text => value.is_string(),
-            Self::Integer(least, most) => value
-                .as_u64()
-                .is_some_and(|number| (least..=most.unwrap_or(u64::MAX)).contains(&number)),
-            Self::Texts => value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),
-            Self::Objects(_) => value.is_array(),
-        }
+fn in_words(schema: &Value) -> String {
+    let kind = |schema: &Value| schema["type"].as_str().unwrap_or_default().to_owned();
+    match (kind(schema).as_str(), &schema["minimum"], &schema["maximum"]) {
+        _ if schema["enum"].is_array() => format!("one of {}", schema["enum"]),
+        ("integer", least, Value::Null) => format!("an integer of {least} or more"),
+        ("integer", least, most) => format!("an integer from {least} to {most}"),
+        ("array", ..) => format!("a list of {}s", kind(&schema["items"])),
+        (other, ..) => format!("a {other}"),
+    }
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+#[cfg(test)]
+#[expect(dead_code, reason = "only the types' schemas are used")]
+mod tests {
+    use super::*;
+
+    #[derive(JsonSchema)]
+    enum Order {
+        Id,
+        /// A comment on a variant makes schemars write `oneOf`.
+        Newest,
     }
 
-    fn in_words(&self) -> String {
-        match self {
-            Self::Text => "a string".to_owned(),
-            Self::Integer(least, None) => format!("an integer of {least} or more"),
-            Self::Integer(least, Some(most)) => format!("an integer from {least} to {most}"),
-            Self::Texts => "a list of strings".to_owned(),
-            Self::Objects(_) => "a list of objects".to_owned(),
-        }
+    /// Not for hosts.
+    #[derive(JsonSchema)]
+    struct Request {
+        /// Which come first.
+        order: Option<Order>,
+        pages: Option<Vec<u32>>,
+    }
+
+    #[test]
+    fn options_and_enums_are_flat_and_checked() {
+        let schema = of_arguments::<Request>();
+        let properties = json!({
+            "order": {"type": "string", "enum": ["Id", "Newest"], "description": "Which come first."},
+            "pages": {"type": "array", "items": {"type": "integer", "minimum": 0}},
+        });
+        assert_eq!(
+            json!(schema),
+            json!({"type": "object", "properties": properties, "additionalProperties": false})
+        );
+        let order =
+            |name| check(&schema, &mut JsonObject::from_iter([("order".into(), json!(name))]));
+        assert_eq!(order("Newest"), Ok(()));
+        assert_eq!(
+            order("Old").unwrap_err(),
+            r#"The argument order must be one of ["Id","Newest"]."#
+        );
     }
 }

@@ -1,201 +1,135 @@
-//! The four tools.
+//! The four tools. Their schemas come from the types of their arguments and results.
 
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rmcp::ErrorData;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool, ToolAnnotations};
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::reach::Reach;
-use super::schema::Shape::{Integer, Objects, Text, Texts};
-use super::schema::{self, Property, optional, required};
-use crate::api::{Filters, SearchRequest, Shelf};
+use super::record::{Audited, Record};
+use super::schema;
+use crate::api::{Filters, HistoryRequest, Shelf};
 use crate::{Error, Result};
 
 const LIST_PAGE_SIZE: usize = 50;
 /// Hosts refuse results that are much longer.
 const MAX_DIFF_CHARACTERS: usize = 40_000;
 
+type Run = dyn Fn(&mut Shelf, JsonObject, &mut Record) -> Result<CallToolResult> + Send + Sync;
+
 pub struct Definition {
-    name: &'static str,
-    title: &'static str,
-    description: &'static str,
-    input: &'static [Property],
-    output: &'static [Property],
-    run: fn(&mut Shelf, JsonObject) -> Result<CallToolResult>,
+    tool: Tool,
+    run: Box<Run>,
 }
 
-#[derive(Deserialize)]
-struct ListRequest {
+#[derive(Deserialize, JsonSchema)]
+struct ListArguments {
+    /// `next_cursor` of the last page.
     cursor: Option<String>,
     #[serde(flatten)]
     filters: Filters,
 }
 
-const FOLDER: Property =
-    optional("folder", Text, "Only documents in this folder, such as guides/setup");
-const WHERE: Property = optional(
-    "where",
-    Texts,
-    "Conditions on front matter that must all hold, such as [\"status=current\", \"tags=eu\"]",
-);
-const CHANGED_SINCE: Property = optional(
-    "changed_since",
-    Text,
-    "Only documents changed on or after this date, such as 2026-03-01",
-);
-const REFERENCE: Property = required("uri", Text, "A policy:// URI, a doc_id or a path");
-const URI: Property = required("uri", Text, "");
-const TITLE: Property = required("title", Text, "");
-const VERSION: Property = required("version", Integer(1, None), "");
-const PATH: Property = required("path", Text, "");
-const CHANGED_AT: Property = required("changed_at", Text, "");
-const CITE: Property = required("cite", Text, "Always opens these same words");
-const NOTICE: Property = optional("notice", Text, "");
+#[derive(Deserialize, JsonSchema)]
+struct HistoryArguments {
+    /// A policy:// URI, a doc_id or a path.
+    uri: String,
+    /// By default the one before `to_version`.
+    #[schemars(range(min = 1))]
+    from_version: Option<u32>,
+    /// By default the newest.
+    #[schemars(range(min = 1))]
+    to_version: Option<u32>,
+}
 
-static TOOLS: [Definition; 4] = [
-    Definition {
-        name: "search_knowledge",
-        title: "Search the documents",
-        description: "Finds the documents that answer a question, best first, each with a snippet \
-                      of up to 300 characters. \
-                      Ask in plain words; \"quoted words\" must occur as a phrase. Read a match \
-                      with read_document before \
-                      relying on more than its snippet, and give its `cite` URI as the source.",
-        input: &[
-            required("query", Text, "A question or keywords, up to 2,000 characters"),
-            optional(
-                "limit",
-                Integer(1, Some(SearchRequest::MAX_LIMIT as u64)),
-                "How many matches; 5 by default",
-            ),
-            FOLDER,
-            WHERE,
-            CHANGED_SINCE,
-        ],
-        output: &[
-            required(
-                "matches",
-                Objects(&[
-                    URI,
-                    TITLE,
-                    VERSION,
-                    PATH,
-                    required("line", Integer(1, None), ""),
-                    required("heading", Text, ""),
-                    CITE,
-                    required("snippet", Text, ""),
-                ]),
-                "",
-            ),
-            NOTICE,
-        ],
-        run: |shelf, arguments| reply(&shelf.search(&typed(arguments)?)?),
-    },
-    Definition {
-        name: "read_document",
-        title: "Read a document",
-        description: "Reads a document's Markdown. A URI may end in /versions/{version}, \
-                      /sections/{section} or both. \
-                      A long text comes in pages with an outline: pass the returned `uri` with \
-                      `next_offset` as `offset`.",
-        input: &[
-            REFERENCE,
-            optional("offset", Integer(0, None), "The character to start at"),
-            optional("max_chars", Integer(1, None), "20,000 by default"),
-            optional("as_of", Text, "Read the version in force on this date, such as 2026-03-01"),
-        ],
-        output: &[
-            URI,
-            TITLE,
-            VERSION,
-            CITE,
-            required("text", Text, ""),
-            optional("next_offset", Integer(1, None), ""),
-            optional(
-                "outline",
-                Objects(&[
-                    required("heading", Text, ""),
-                    required("level", Integer(1, Some(6)), ""),
-                    required("section", Text, ""),
-                    required("offset", Integer(0, None), ""),
-                ]),
-                "",
-            ),
-        ],
-        run: |shelf, arguments| reply(&shelf.read_page(&typed(arguments)?)?),
-    },
-    Definition {
-        name: "list_documents",
-        title: "List the documents",
-        description: "Lists documents in pages, to see what there is or what has changed. To \
-                      answer a question, search instead.",
-        input: &[
-            FOLDER,
-            WHERE,
-            CHANGED_SINCE,
-            optional("cursor", Text, "`next_cursor` of the last page"),
-        ],
-        output: &[
-            required("documents", Objects(&[URI, TITLE, VERSION, PATH, CHANGED_AT]), ""),
-            optional("next_cursor", Text, ""),
-            NOTICE,
-        ],
-        run: |shelf, arguments| {
-            shelf.require_grant()?;
-            let ListRequest { cursor, filters } = typed(arguments)?;
-            reply(&shelf.list(&filters, cursor.as_deref(), LIST_PAGE_SIZE)?)
-        },
-    },
-    Definition {
-        name: "document_history",
-        title: "Show a document's history",
-        description: "Lists a document's versions, newest first, with a unified diff: of the last \
-                      change, or between two versions.",
-        input: &[
-            REFERENCE,
-            optional("from_version", Integer(1, None), "By default the one before to_version"),
-            optional("to_version", Integer(1, None), "By default the newest"),
-        ],
-        output: &[
-            required("versions", Objects(&[VERSION, CHANGED_AT, PATH, CITE]), ""),
-            optional("diff", Text, ""),
-            NOTICE,
-        ],
-        run: |shelf, arguments| reply(&shelf.history(&typed(arguments)?, MAX_DIFF_CHARACTERS)?),
-    },
-];
+static TOOLS: LazyLock<[Definition; 4]> = LazyLock::new(|| {
+    [
+        Definition::new(
+            "search_knowledge",
+            "Search the documents",
+            "Finds the documents that answer a question, best first, each with a snippet of up to \
+             300 characters. Ask in plain words; \"quoted words\" must occur as a phrase. Read a \
+             match with read_document before relying on more than its snippet, and give its \
+             `cite` URI as the source.",
+            |shelf, request| shelf.search(&request),
+        ),
+        Definition::new(
+            "read_document",
+            "Read a document",
+            "Reads a document's Markdown. A URI may end in /versions/{version}, \
+             /sections/{section} or both. A long text comes in pages with an outline: pass the \
+             returned `uri` with `next_offset` as `offset`.",
+            |shelf, request| shelf.read_page(&request),
+        ),
+        Definition::new(
+            "list_documents",
+            "List the documents",
+            "Lists documents in pages, to see what there is or what has changed. To answer a \
+             question, search instead.",
+            |shelf, ListArguments { cursor, filters }| {
+                shelf.require_grant()?;
+                shelf.list(&filters, cursor.as_deref(), LIST_PAGE_SIZE)
+            },
+        ),
+        Definition::new(
+            "document_history",
+            "Show a document's history",
+            "Lists a document's versions, newest first, with a unified diff: of the last change, \
+             or between two versions.",
+            |shelf, HistoryArguments { uri, from_version, to_version }| {
+                let request = HistoryRequest { uri, from_version, to_version };
+                shelf.history(&request, MAX_DIFF_CHARACTERS)
+            },
+        ),
+    ]
+});
 
 pub fn list() -> Vec<Tool> {
-    let tool = |definition: &Definition| {
-        let mut input = schema::object(definition.input);
-        input.insert("additionalProperties".to_owned(), false.into());
-        Tool::new(definition.name, definition.description, input)
-            .with_title(definition.title)
-            .with_raw_output_schema(Arc::new(schema::object(definition.output)))
-            .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
-    };
-    TOOLS.iter().map(tool).collect()
+    TOOLS.iter().map(|definition| definition.tool.clone()).collect()
 }
 
 pub fn named(name: &str) -> Result<&'static Definition, ErrorData> {
-    let unknown = || {
-        ErrorData::invalid_params(
-            format!(
-                "Unknown tool {name:?}. The tools are: {}.",
-                TOOLS.each_ref().map(|tool| tool.name).join(", ")
-            ),
-            None,
-        )
-    };
-    TOOLS.iter().find(|tool| tool.name == name).ok_or_else(unknown)
+    TOOLS.iter().find(|tool| tool.name() == name).ok_or_else(|| {
+        let names = TOOLS.each_ref().map(Definition::name).join(", ");
+        ErrorData::invalid_params(format!("Unknown tool {name:?}. The tools are: {names}."), None)
+    })
 }
 
 impl Definition {
-    pub fn name(&self) -> &'static str {
-        self.name
+    fn new<Arguments, Answer>(
+        name: &'static str,
+        title: &str,
+        description: &'static str,
+        answer: fn(&mut Shelf, Arguments) -> Result<Answer>,
+    ) -> Self
+    where
+        Arguments: DeserializeOwned + JsonSchema + 'static,
+        Answer: Serialize + JsonSchema + Display + Audited + 'static,
+    {
+        let tool = Tool::new(name, description, schema::of_arguments::<Arguments>())
+            .with_title(title)
+            .with_raw_output_schema(Arc::new(schema::of_result::<Answer>()))
+            .with_annotations(ToolAnnotations::new().read_only(true).open_world(false));
+        let run = move |shelf: &mut Shelf, arguments: JsonObject, record: &mut Record| {
+            let arguments = serde_json::from_value(arguments.into()).map_err(|error| {
+                Error::invalid(format!("An argument is out of range: {error}."))
+            })?;
+            let answer = answer(shelf, arguments)?;
+            answer.audit(record);
+            // Hosts show the model one form or the other, so each is complete.
+            let mut result = CallToolResult::success(vec![ContentBlock::text(answer.to_string())]);
+            result.structured_content = serde_json::to_value(answer).ok();
+            Ok(result)
+        };
+        Self { tool, run: Box::new(run) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.tool.name
     }
 
     pub fn call(
@@ -203,10 +137,11 @@ impl Definition {
         shelf: &mut Shelf,
         mut arguments: JsonObject,
         reach: &Reach,
+        record: &mut Record,
     ) -> CallToolResult {
-        let outcome = schema::check(self.input, &mut arguments)
+        let outcome = schema::check(&self.tool.input_schema, &mut arguments)
             .map_err(Error::Invalid)
-            .and_then(|()| (self.run)(shelf, arguments));
+            .and_then(|()| (self.run)(shelf, arguments, record));
         outcome.unwrap_or_else(|error| {
             let message = match error {
                 Error::NotFound(_) => format!(
@@ -218,19 +153,8 @@ impl Definition {
                 Error::Invalid(_) | Error::Caller(_) => error.to_string(),
                 _ => reach.explain_fault(&error),
             };
+            record.refused = Some(message.clone());
             CallToolResult::error(vec![ContentBlock::text(message)])
         })
     }
-}
-
-fn typed<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
-    serde_json::from_value(arguments.into())
-        .map_err(|error| Error::invalid(format!("An argument is out of range: {error}.")))
-}
-
-/// Hosts show the model one form or the other, so each is complete.
-fn reply(answer: &(impl Serialize + Display)) -> Result<CallToolResult> {
-    let mut result = CallToolResult::success(vec![ContentBlock::text(answer.to_string())]);
-    result.structured_content = serde_json::to_value(answer).ok();
-    Ok(result)
 }
