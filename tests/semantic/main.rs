@@ -1,4 +1,5 @@
-//! Search by meaning, with the real default model. The first run downloads it into `target/`.
+//! Search by meaning, with the real default model. The first run downloads it into `target/`, so
+//! a plain `cargo test` leaves these out.
 //!
 //! The tests of access and freshness run here a second time, with `--semantic`.
 
@@ -27,23 +28,23 @@ const PREPARING: &str = "being prepared";
 const MONEY_BACK: &str = "Can I get my money back?";
 const REFUNDS: &str = "Refunds are paid within five days of a returned purchase reaching us.";
 
-/// A user's cache directory that has the default model.
+/// A hub cache that has the default model.
 static CACHE: LazyLock<PathBuf> = LazyLock::new(|| download(MODEL));
 
 /// With this user's own settings for proxies and certificates. Returns the cache directory.
 fn download(model: &str) -> PathBuf {
-    let (site, cache) = (Site::new(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    let (site, cache) = (Site::new(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("hub"));
     let mut index = Command::new(env!("CARGO_BIN_EXE_pressmark"));
     index
         .args(["index", "--semantic", "--model", model, "--index"])
         .args([&site.index, &site.docs]);
-    run(index.env("XDG_CACHE_HOME", &cache)).ok();
+    run(index.env("HF_HUB_CACHE", &cache)).ok();
     cache
 }
 
 /// Applied to every command of a [`Site`].
 fn adapt(command: &mut Command) {
-    command.arg("--semantic").env("XDG_CACHE_HOME", &*CACHE);
+    command.arg("--semantic").env("HF_HUB_CACHE", &*CACHE);
 }
 
 /// Applied to every server of a [`Site`], so that its first answers already use the vectors. A
@@ -63,7 +64,8 @@ fn plain(site: &Site, name: &str, args: &[&str]) -> Command {
 }
 
 fn model_folder() -> PathBuf {
-    CACHE.join("pressmark/models").join(MODEL)
+    let snapshots = CACHE.join(format!("models--{}/snapshots", MODEL.replace('/', "--")));
+    snapshots.read_dir().unwrap().next().unwrap().unwrap().path()
 }
 
 fn shop() -> Site {

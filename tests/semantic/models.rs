@@ -1,9 +1,6 @@
-//! Choosing, fetching and failing to load a model.
+//! Choosing a model, and failing to load one.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
-use std::sync::atomic::{AtomicU8, Ordering};
 
 use crate::*;
 
@@ -22,57 +19,6 @@ fn replace(folder: &Path, name: &str, change: impl FnOnce(Vec<u8>) -> Vec<u8>) {
     let content = change(fs::read(folder.join(name)).unwrap());
     fs::remove_file(folder.join(name)).unwrap();
     fs::write(folder.join(name), content).unwrap();
-}
-
-/// Serves the model as `shop/words`. It breaks off the first download of its weights, and answers
-/// the second with a web page.
-fn flaky_hub() -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, attempts) = (listener.local_addr().unwrap(), AtomicU8::new(0));
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-            let name = head[0].split(' ').nth(1).unwrap().strip_prefix("/shop/words/resolve/main/");
-            let body = name.and_then(|name| fs::read(model_folder().join(name)).ok());
-            let (status, body) = body.map_or((404, Vec::new()), |body| (200, body));
-            let attempt = (name == Some("model.safetensors"))
-                .then(|| attempts.fetch_add(1, Ordering::Relaxed));
-            let body =
-                if attempt == Some(1) { b"<h1>Sign in to the network</h1>".to_vec() } else { body };
-            let is_cut = attempt == Some(0);
-            let length = body.len();
-            write!(
-                stream,
-                "HTTP/1.1 {status} \r\nconnection: close\r\ncontent-length: {length}\r\n\r\n"
-            )
-            .unwrap();
-            stream.write_all(&body[..if is_cut { length / 2 } else { length }]).unwrap();
-        }
-    });
-    format!("http://{address}")
-}
-
-#[test]
-fn a_model_is_downloaded_by_name_once_and_checked_ever_after() {
-    let (site, hub) = (shop(), flaky_hub());
-    let index = |model| {
-        run(plain(&site, "index", &["--semantic", "--model", model]).env("HF_ENDPOINT", &hub))
-    };
-    index("shop/wrods").fails(1, "check its name");
-    index("shop/words").fails(1, "model.safetensors cannot be downloaded");
-    index("shop/words").fails(1, "model.safetensors cannot be read");
-    assert_mentions(index("shop/words").stderr, "downloading the model shop/words");
-    let again = index("shop/words");
-    assert_eq!(again.stderr, "");
-    assert_mentions(again.ok(), "shop/words: 3 embedded");
-
-    let folder = site.root.path().join("home/.cache/pressmark/models/shop/words");
-    replace(&folder, "model.safetensors", |mut weights| {
-        weights[50_000_000] ^= 1;
-        weights
-    });
-    index("shop/words").fails(1, "damaged. Delete");
 }
 
 #[test]

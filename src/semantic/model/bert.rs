@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 
 use rten_simd::SimdUnaryOp;
 use rten_vecmath::Gelu;
-use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
 
 use super::files::CONFIG;
-use super::layers::{Kernels, LayerNorm, Linear, attend};
+use super::layers::{LayerNorm, Linear, Workspace, attend};
 use super::quantize::Quantized;
+use super::weights::Weights;
 
 /// The keys of `config.json`.
 #[derive(Deserialize)]
@@ -47,121 +47,122 @@ pub fn check_kind(config: &str) -> Result<(), String> {
     })
 }
 
+#[derive(Clone, Copy)]
+pub struct Token {
+    pub id: u32,
+    /// The token type: 0 in the first text of a pair, and 1 in the second.
+    pub segment: u8,
+}
+
+/// Which tokens' final states are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    All,
+    /// This saves most of the last layer's work.
+    First,
+}
+
 pub struct Bert {
     pub config: Config,
     words: Quantized,
-    /// A row for each place in a text, with that for the first kind of token added.
-    places: Vec<f32>,
+    positions: Vec<f32>,
+    segments: Vec<f32>,
     norm: LayerNorm,
-    blocks: Vec<Block>,
+    layers: Vec<Layer>,
 }
 
-struct Block {
+struct Layer {
+    /// Query, key and value, as one.
     projections: Linear,
-    mix: Linear,
-    mix_norm: LayerNorm,
-    widen: Linear,
-    narrow: Linear,
-    norm: LayerNorm,
+    attention_output: Linear,
+    attention_norm: LayerNorm,
+    intermediate: Linear,
+    output: Linear,
+    output_norm: LayerNorm,
 }
 
 impl Bert {
-    pub fn load(config: Config, weights: &[u8]) -> Result<Self, String> {
+    pub fn load(config: Config, weights: &Weights) -> Result<Self, String> {
         let Config { hidden_size: width, num_attention_heads: heads, .. } = config;
         if width.checked_rem(heads) != Some(0) {
             return Err(format!("its width of {width} cannot be split into {heads} heads"));
         }
-        let tensors = SafeTensors::deserialize(weights)
-            .map_err(|error| format!("its weights cannot be read ({error})"))?;
-        let weights = Weights { tensors, config: &config, kernels: Kernels::default() };
         let table = |name: &str, rows| {
             weights.tensor(&format!("embeddings.{name}_embeddings.weight"), &[rows, width])
         };
-        let kinds = table("token_type", config.type_vocab_size)?;
-        let mut places = table("position", config.max_position_embeddings)?;
-        places.iter_mut().zip(kinds[..width].iter().cycle()).for_each(|(sum, kind)| *sum += kind);
         Ok(Self {
             words: Quantized::new(&table("word", config.vocab_size)?, width, i8::MAX),
-            places,
-            norm: weights.norm("embeddings")?,
-            blocks: (0..config.num_hidden_layers.get())
-                .map(|number| weights.block(&format!("encoder.layer.{number}")))
+            positions: table("position", config.max_position_embeddings)?,
+            segments: table("token_type", config.type_vocab_size)?,
+            norm: load_norm(&config, weights, "embeddings")?,
+            layers: (0..config.num_hidden_layers.get())
+                .map(|number| Layer::load(&config, weights, &format!("encoder.layer.{number}")))
                 .collect::<Result<_, _>>()?,
             config,
         })
     }
 
-    /// A row for each token. Those that the model has no row or place for are left out.
-    pub fn encode(&self, tokens: &[u32]) -> Vec<f32> {
-        let (config, kernels) = (&self.config, &Kernels::default());
-        let mut words = Vec::with_capacity(tokens.len() * config.hidden_size);
-        let known = tokens.iter().filter_map(|&token| self.words.row(token as usize));
-        known.take(config.max_position_embeddings).for_each(|row| words.extend(row));
-        if words.is_empty() {
-            return words;
+    /// A row for each wanted token. Those that the model has no row or position for are left out.
+    pub fn encode(&self, tokens: &[Token], wanted: Wanted) -> Vec<f32> {
+        let Config { hidden_size: width, num_attention_heads: heads, .. } = self.config;
+        let mut states = self.embed(tokens);
+        if states.is_empty() {
+            return states;
         }
-        self.blocks.iter().fold(self.norm.apply(words, &self.places), |rows, block| {
-            let projections = block.projections.apply(kernels, &rows);
-            let heard =
-                attend(kernels, &projections, config.hidden_size, config.num_attention_heads);
-            let rows = block.mix_norm.apply(block.mix.apply(kernels, &heard), &rows);
-            let mut wide = block.widen.apply(kernels, &rows);
+        let space = &mut Workspace::default();
+        let [mut projections, mut context, mut wide, mut addend] = [const { Vec::new() }; 4];
+        for (number, layer) in (1..).zip(&self.layers) {
+            layer.projections.apply(space, &states, &mut projections);
+            if wanted == Wanted::First && number == self.layers.len() {
+                states.truncate(width);
+            }
+            context.resize(states.len(), 0.0);
+            attend(space, &projections, width, heads, &mut context);
+            layer.attention_output.apply(space, &context, &mut addend);
+            layer.attention_norm.apply(&mut states, &addend);
+            layer.intermediate.apply(space, &states, &mut wide);
             Gelu {}.map_mut(&mut wide);
-            block.norm.apply(block.narrow.apply(kernels, &wide), &rows)
-        })
-    }
-}
-
-struct Weights<'a> {
-    tensors: SafeTensors<'a>,
-    config: &'a Config,
-    kernels: Kernels,
-}
-
-impl Weights<'_> {
-    fn block(&self, name: &str) -> Result<Block, String> {
-        let Config { hidden_size: width, intermediate_size: wide, .. } = *self.config;
-        let projections = ["attention.self.query", "attention.self.key", "attention.self.value"];
-        Ok(Block {
-            projections: self.linear(name, &projections, [width, width])?,
-            mix: self.linear(name, &["attention.output.dense"], [width, width])?,
-            mix_norm: self.norm(&format!("{name}.attention.output"))?,
-            widen: self.linear(name, &["intermediate.dense"], [wide, width])?,
-            narrow: self.linear(name, &["output.dense"], [width, wide])?,
-            norm: self.norm(&format!("{name}.output"))?,
-        })
-    }
-
-    /// Layers that read the same input, as one.
-    fn linear(&self, block: &str, layers: &[&str], shape: [usize; 2]) -> Result<Linear, String> {
-        let (mut weights, mut bias) = (Vec::new(), Vec::new());
-        for layer in layers {
-            weights.extend(self.tensor(&format!("{block}.{layer}.weight"), &shape)?);
-            bias.extend(self.tensor(&format!("{block}.{layer}.bias"), &shape[..1])?);
+            layer.output.apply(space, &wide, &mut addend);
+            layer.output_norm.apply(&mut states, &addend);
         }
-        Ok(Linear::new(&self.kernels, &weights, bias))
+        states
     }
 
-    fn norm(&self, name: &str) -> Result<LayerNorm, String> {
-        let part = |part: &str| {
-            self.tensor(&format!("{name}.LayerNorm.{part}"), &[self.config.hidden_size])
+    fn embed(&self, tokens: &[Token]) -> Vec<f32> {
+        let width = self.config.hidden_size;
+        let known = tokens.iter().filter_map(|token| {
+            let segment = self.segments.chunks_exact(width).nth(token.segment.into())?;
+            Some(self.words.row(token.id as usize)?.zip(segment).map(|(word, own)| word + own))
+        });
+        let mut states = Vec::with_capacity(tokens.len() * width);
+        known.take(self.config.max_position_embeddings).for_each(|row| states.extend(row));
+        self.norm.apply(&mut states, &self.positions);
+        states
+    }
+}
+
+impl Layer {
+    fn load(config: &Config, weights: &Weights, name: &str) -> Result<Self, String> {
+        let Config { hidden_size: width, intermediate_size: wide, .. } = *config;
+        // Dense layers that read the same input are joined into one.
+        let linear = |parts: &[&str], shape| {
+            let dense = parts.iter().map(|part| weights.dense(&format!("{name}.{part}"), shape));
+            let (rows, biases): (Vec<_>, Vec<_>) = dense.collect::<Result<_, _>>()?;
+            Ok::<_, String>(Linear::new(&rows.concat(), biases.concat()))
         };
-        let epsilon = self.config.layer_norm_eps;
-        Ok(LayerNorm { scale: part("weight")?, bias: part("bias")?, epsilon })
+        let projections = ["attention.self.query", "attention.self.key", "attention.self.value"];
+        Ok(Self {
+            projections: linear(&projections, [width, width])?,
+            attention_output: linear(&["attention.output.dense"], [width, width])?,
+            attention_norm: load_norm(config, weights, &format!("{name}.attention.output"))?,
+            intermediate: linear(&["intermediate.dense"], [wide, width])?,
+            output: linear(&["output.dense"], [width, wide])?,
+            output_norm: load_norm(config, weights, &format!("{name}.output"))?,
+        })
     }
+}
 
-    fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, String> {
-        let tensor = self.tensors.tensor(name).map_err(|_| format!("its weights lack {name}"))?;
-        if tensor.shape() != shape || shape.contains(&0) {
-            return Err(format!("{name} has the shape {:?}, not {shape:?}", tensor.shape()));
-        }
-        let bytes = tensor.data();
-        match tensor.dtype() {
-            Dtype::F32 => Ok(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()),
-            Dtype::F16 => Ok((bytes.as_chunks().0.iter())
-                .map(|&bytes| half::f16::from_le_bytes(bytes).to_f32())
-                .collect()),
-            other => Err(format!("{name} is stored as {other}, not as F32 or F16")),
-        }
-    }
+fn load_norm(config: &Config, weights: &Weights, name: &str) -> Result<LayerNorm, String> {
+    let part = |part| weights.tensor(&format!("{name}.LayerNorm.{part}"), &[config.hidden_size]);
+    Ok(LayerNorm { scale: part("weight")?, bias: part("bias")?, epsilon: config.layer_norm_eps })
 }

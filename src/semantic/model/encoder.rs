@@ -1,19 +1,14 @@
-//! A loaded model: what it makes of a text, and what it can be trusted with.
-
-use serde::Deserialize;
-use tokenizers::{EncodeOptions, Override, Tokenizer, TruncationParams};
+//! An embedding model: the vector that it makes of a text, and which words it can read.
 
 use super::Vector;
-use super::bert::{self, Bert};
-use super::files::{CARD, CONFIG, Files, MODULES, POOLING, PROMPTS, TOKENIZER, WEIGHTS};
-use crate::formats::markdown::Markdown;
+use super::bert::{self, Bert, Wanted};
+use super::files::{self, CARD, CONFIG, Files, WEIGHTS};
+use super::tokenizer::Tokenizer;
+use super::usage::{self, Pooling, Usage};
+use super::weights::Weights;
 
-const MAX_TOKENS: usize = 256;
 /// A word that the model cuts into many pieces that are shorter than this is only letters to it.
 const BYTES_PER_PIECE: usize = 3;
-/// Tokens that stand for no letters: SentencePiece's blank, and what tokenizers give up with.
-const WORD_START: &str = "▁";
-const UNKNOWN: [&str; 2] = ["[UNK]", "<unk>"];
 /// How near a model puts these to each other is how near it puts what is unrelated.
 const UNRELATED: [&str; 4] = [
     "When does the next train leave?",
@@ -27,63 +22,33 @@ pub struct Model {
     pub digest: String,
     tokenizer: Tokenizer,
     bert: Bert,
-    pooling: Pooling,
-    prompts: Prompts,
+    usage: Usage,
     /// From its card. Empty if it claims all, or names none.
     languages: Vec<String>,
     /// The cosine of unrelated texts: near 0 for some models, and 0.7 for others.
     floor: f32,
 }
 
-#[derive(Deserialize)]
-struct Module {
-    #[serde(rename = "type")]
-    kind: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Pooling {
-    pooling_mode_cls_token: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Usage {
-    prompts: Prompts,
-}
-
-/// What the model expects before each kind of text.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Prompts {
-    query: String,
-    document: String,
-    passage: String,
-}
-
 impl Model {
-    pub(super) fn new(files: &Files) -> Result<Self, String> {
+    pub(super) fn new(files: &Files, name: &str) -> Result<Self, String> {
         bert::check_kind(&files.text(CONFIG))?;
-        let is_run = |module: &&Module| {
-            ["Transformer", "Pooling", "Normalize"].iter().any(|kind| module.kind.ends_with(kind))
-        };
-        let modules: Vec<Module> = files.optional_json(MODULES)?;
-        if let Some(Module { kind }) = modules.iter().find(|module| !is_run(module)) {
-            return Err(format!("it has a module {kind:?}, which cannot be run"));
+        let (usage, weights) = (Usage::read(files, name)?, Weights::new(files.bytes(WEIGHTS))?);
+        if weights.has("classifier.weight") {
+            return Err("it is a classifier or cross-encoder, which makes no vectors".to_owned());
         }
-        let (tokenizer, bert) = rayon::join(
-            || tokenizers::from_str(&files.text(TOKENIZER)),
-            || Bert::load(files.json(CONFIG)?, files.bytes(WEIGHTS)),
-        );
+        let (tokenizer, bert) =
+            rayon::join(|| Tokenizer::new(files), || Bert::load(files.json(CONFIG)?, &weights));
+        // The name and the card can bring prompts, which the files' digest does not cover.
+        let digest = match usage == Usage::default() {
+            true => files.digest.clone(),
+            false => files::digest(blake3::hash(format!("{}{usage:?}", files.digest).as_bytes())),
+        };
         let mut model = Self {
-            digest: files.digest.clone(),
-            tokenizer: tokenizer
-                .map_err(|error| format!("its {TOKENIZER} cannot be read ({error})"))?,
+            digest,
+            tokenizer: tokenizer?,
             bert: bert?,
-            pooling: files.optional_json(POOLING)?,
-            prompts: files.optional_json::<Usage>(PROMPTS)?.prompts,
-            languages: languages_in(&files.text(CARD)),
+            usage,
+            languages: usage::languages(&files.text(CARD)),
             floor: 0.0,
         };
         model.floor = model.measure_floor();
@@ -95,12 +60,11 @@ impl Model {
 
     pub fn embed_query(&self, text: &str) -> Vector {
         // The kernels share out their work, which costs least from inside the pool.
-        rayon::scope(|_| self.embed(&self.prompts.query, text))
+        rayon::scope(|_| self.embed(&self.usage.query_prompt, text))
     }
 
     pub fn embed_passage(&self, text: &str) -> Vector {
-        let Prompts { document, passage, .. } = &self.prompts;
-        self.embed(if document.is_empty() { passage } else { document }, text)
+        self.embed(&self.usage.passage_prompt, text)
     }
 
     /// Gives how near a query is to each of some vectors that lie end to end: about 0 if they are
@@ -117,7 +81,7 @@ impl Model {
 
     /// Whether its vocabulary has a word whole.
     pub fn knows(&self, word: &str) -> bool {
-        self.pieces(word) == Some(1)
+        self.tokenizer.pieces(word) == Some(1)
     }
 
     /// False for identifiers and gibberish, which it would match by their look.
@@ -127,36 +91,24 @@ impl Model {
             2 => word.len() > BYTES_PER_PIECE,
             _ => word.len() >= BYTES_PER_PIECE * pieces,
         };
-        !word.contains(char::is_numeric) && self.pieces(word).is_some_and(is_word)
+        !word.contains(char::is_numeric) && self.tokenizer.pieces(word).is_some_and(is_word)
     }
 
-    /// How many tokens it makes of a word's letters. `None` if it lacks some of them.
-    fn pieces(&self, word: &str) -> Option<usize> {
-        let tokens = self.tokens(word, EncodeOptions::no_specials());
-        let mut pieces: Vec<_> =
-            tokens.into_iter().flat_map(|id| self.tokenizer.id_to_token(id)).collect();
-        pieces.retain(|piece| piece != WORD_START);
-        pieces.iter().all(|piece| !UNKNOWN.contains(&piece.as_str())).then_some(pieces.len())
-    }
-
+    /// A text without tokens is similar to nothing.
     fn embed(&self, prompt: &str, text: &str) -> Vector {
-        let tokens = self.tokens(&format!("{prompt}{text}"), EncodeOptions::default());
-        let width = self.bert.config.hidden_size;
-        let pooled = if self.pooling.pooling_mode_cls_token { 1 } else { tokens.len() };
-        let mut sum = vec![0.0; width];
-        for row in self.bert.encode(&tokens).chunks_exact(width).take(pooled) {
-            sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+        let tokens = self.tokenizer.single(format!("{prompt}{text}"));
+        let (wanted, join): (_, fn(f32, f32) -> f32) = match self.usage.pooling {
+            Pooling::Mean => (Wanted::All, |a, b| a + b),
+            Pooling::Max => (Wanted::All, f32::max),
+            Pooling::First => (Wanted::First, |first, _| first),
+        };
+        let (states, width) = (self.bert.encode(&tokens, wanted), self.bert.config.hidden_size);
+        let mut rows = states.chunks_exact(width);
+        let mut pooled = rows.next().map_or_else(|| vec![0.0; width], <[f32]>::to_vec);
+        for row in rows {
+            pooled.iter_mut().zip(row).for_each(|(pooled, &value)| *pooled = join(*pooled, value));
         }
-        Vector::along(&sum)
-    }
-
-    /// A text that the tokenizer refuses has no tokens, and so is near to nothing.
-    fn tokens(&self, text: &str, mut options: EncodeOptions) -> Vec<u32> {
-        let mut truncation = TruncationParams::default();
-        truncation.max_length = MAX_TOKENS;
-        (options.padding, options.truncation) = (Override::Off, truncation.into());
-        let encodings = self.tokenizer.encode(text, &options).wait().unwrap_or_default();
-        encodings.iter().flat_map(|encoding| encoding.ids()).copied().collect()
+        Vector::along(&pooled)
     }
 
     fn measure_floor(&self) -> f32 {
@@ -169,11 +121,4 @@ impl Model {
         }
         cosines.iter().sum::<f32>() / cosines.len() as f32
     }
-}
-
-fn languages_in(card: &str) -> Vec<String> {
-    let card = Markdown::new(card, CARD);
-    let code = |tag: &str| tag.split('-').next().unwrap_or(tag).to_lowercase();
-    let codes: Vec<_> = card.values("language").map(code).collect();
-    if codes.iter().any(|code| code == "multilingual") { Vec::new() } else { codes }
 }

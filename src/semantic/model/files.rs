@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fs, io};
 
-use safetensors::SafeTensors;
 use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::weights::Weights;
+use crate::formats::markdown::decode;
 
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
@@ -13,14 +15,16 @@ pub const WEIGHTS: &str = "model.safetensors";
 pub const MODULES: &str = "modules.json";
 pub const POOLING: &str = "1_Pooling/config.json";
 pub const PROMPTS: &str = "config_sentence_transformers.json";
+pub const INPUT: &str = "sentence_bert_config.json";
+pub const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 pub const CARD: &str = "README.md";
 
 pub const REQUIRED: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
-pub const OPTIONAL: [&str; 4] = [MODULES, POOLING, PROMPTS, CARD];
+pub const OPTIONAL: [&str; 6] = [MODULES, POOLING, PROMPTS, INPUT, TOKENIZER_CONFIG, CARD];
 
 pub struct Files {
-    contents: BTreeMap<&'static str, Vec<u8>>,
-    /// Of all the files but the card. Models with the same digest give the same vectors.
+    pub contents: BTreeMap<&'static str, Vec<u8>>,
+    /// Of all the files but the card.
     pub digest: String,
 }
 
@@ -41,15 +45,11 @@ impl Files {
                 Err(error) => return Err(format!("its {name} cannot be read ({error})")),
             }
         }
-        Ok(Self { contents, digest: hasher.finalize().to_hex()[..32].to_owned() })
+        Ok(Self { contents, digest: digest(hasher.finalize()) })
     }
 
-    /// Refuses what a captive portal or a proxy has sent in a file's place.
-    pub fn check_forms(&self) -> Result<(), String> {
-        SafeTensors::deserialize(self.bytes(WEIGHTS))
-            .map_err(|error| format!("its {WEIGHTS} cannot be read ({error})"))?;
-        let mut json = self.contents.keys().filter(|name| name.ends_with(".json"));
-        json.try_for_each(|name| self.json::<IgnoredAny>(name).map(drop))
+    pub fn has(&self, name: &str) -> bool {
+        self.contents.contains_key(name)
     }
 
     /// Empty for a file that the model does not have.
@@ -58,15 +58,33 @@ impl Files {
     }
 
     pub fn text(&self, name: &str) -> String {
-        crate::formats::markdown::decode(self.bytes(name)).text
+        decode(self.bytes(name)).text
     }
 
     pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T, String> {
-        serde_json::from_str(&self.text(name))
-            .map_err(|error| format!("its {name} cannot be read ({error})"))
+        parse(name, self.bytes(name))
     }
 
     pub fn optional_json<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T, String> {
-        if self.contents.contains_key(name) { self.json(name) } else { Ok(T::default()) }
+        if self.has(name) { self.json(name) } else { Ok(T::default()) }
     }
+}
+
+/// Short enough for a file's name.
+pub fn digest(hash: blake3::Hash) -> String {
+    hash.to_hex()[..32].to_owned()
+}
+
+/// Refuses what a captive portal or a proxy has sent in a file's place.
+pub fn check_form(name: &str, content: &[u8]) -> Result<(), String> {
+    match name {
+        WEIGHTS => Weights::new(content).map(drop),
+        CARD => Ok(()),
+        _ => parse::<IgnoredAny>(name, content).map(drop),
+    }
+}
+
+fn parse<T: DeserializeOwned>(name: &str, content: &[u8]) -> Result<T, String> {
+    serde_json::from_str(&decode(content).text)
+        .map_err(|error| format!("its {name} cannot be read ({error})"))
 }

@@ -1,7 +1,7 @@
 //! Rounding rows of numbers to bytes, which take a quarter of the room and multiply faster.
 
-use rten_simd::SimdOp;
-use rten_vecmath::{ExtendInit, MinMax, Quantize};
+use rten_simd::{Isa, SimdOp};
+use rten_vecmath::MinMax;
 
 const MIDDLE: u8 = 128;
 
@@ -42,9 +42,30 @@ pub fn append_unsigned(row: &[f32], levels: &mut Vec<u8>) -> (f32, u8) {
     (step, zero)
 }
 
-/// `levels` has the room already.
 fn append(row: &[f32], step: f32, zero: u8, levels: &mut Vec<u8>) {
-    levels.extend_init(|room| {
-        Quantize::new(row, &mut room[..row.len()], step.recip(), zero).dispatch()
-    });
+    let start = levels.len();
+    levels.resize(start + row.len(), 0);
+    Round { row, scale: step.recip(), zero: zero.into(), levels: &mut levels[start..] }.dispatch();
+}
+
+/// A plain loop, which `dispatch` has compiled for each kind of processor. RTen's own `Quantize`
+/// is several times slower whenever the compiler does not inline its parts.
+struct Round<'a> {
+    row: &'a [f32],
+    scale: f32,
+    zero: f32,
+    levels: &'a mut [u8],
+}
+
+impl SimdOp for Round<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, _: I) {
+        // Floats this large have no fraction, so adding it leaves the rounded level in the low bits.
+        const WHOLE: f32 = (1 << 23) as f32;
+        for (level, value) in self.levels.iter_mut().zip(self.row) {
+            *level = ((value * self.scale + self.zero).clamp(0.0, 255.0) + WHOLE).to_bits() as u8;
+        }
+    }
 }

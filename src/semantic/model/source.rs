@@ -1,17 +1,16 @@
-//! Naming a model, and finding its files.
+//! Naming a model.
 
 use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 
-use etcetera::BaseStrategy;
+use crate::Error;
 
-use super::files::Files;
-use super::{Model, hub};
-use crate::{Error, Result};
+pub(super) const EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
+pub(super) const RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ModelSource {
-    /// `owner/name` on Hugging Face.
+    /// `owner/name` or `owner/name@revision` on Hugging Face.
     Hub(String),
     Folder(PathBuf),
 }
@@ -19,62 +18,37 @@ pub enum ModelSource {
 impl ModelSource {
     /// `owner/name` is on the hub, unless there is such a folder. A path starts at `base`.
     pub fn named(name: &str, base: &Path) -> Self {
-        let is_plain = |part: &str| {
-            part.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-        };
         let folder = base.join(name);
-        match name.split_once('/') {
-            Some((owner, model)) if is_plain(owner) && is_plain(model) && !folder.is_dir() => {
+        let (repository, revision) = name.split_once('@').unwrap_or((name, "main"));
+        match repository.split_once('/') {
+            Some((owner, model))
+                if [owner, model, revision].into_iter().all(is_plain) && !folder.is_dir() =>
+            {
                 Self::Hub(name.to_owned())
             }
             _ => Self::Folder(crate::index_dir::resolve(&folder)),
         }
     }
 
-    pub fn needs_download(&self) -> bool {
-        matches!(self, Self::Hub(_)) && self.folder().is_ok_and(|folder| !folder.exists())
+    #[cfg_attr(not(test), expect(dead_code, reason = "search does not rerank yet"))]
+    pub fn default_reranker() -> Self {
+        Self::Hub(RERANKER.to_owned())
     }
 
-    /// Downloads the model if this is its first use. `progress` hears how many bytes of how many
-    /// have come.
-    pub fn load(&self, progress: &dyn Fn(usize, usize)) -> Result<Model> {
-        let folder = self.folder()?;
-        let Self::Hub(name) = self else {
-            return Files::read(&folder).and_then(|files| Model::new(&files)).map_err(|cause| {
-                self.fault(cause, "Name a folder that has a BERT model of sentence-transformers")
-            });
-        };
-        if !folder.exists() {
-            hub::download(name, &folder, progress).map_err(|cause| {
-                self.fault(cause, "Check its name and the network, or name a folder that has it")
-            })?;
-        }
-        hub::read(&folder).and_then(|files| Model::new(&files)).map_err(|cause| {
-            self.fault(
-                cause,
-                format!("Delete {} to download it again, or name another", folder.display()),
-            )
-        })
-    }
-
-    fn folder(&self) -> Result<PathBuf> {
-        match self {
-            Self::Folder(folder) => Ok(folder.clone()),
-            Self::Hub(name) => etcetera::choose_base_strategy()
-                .map(|base| base.cache_dir().join("pressmark").join("models").join(name))
-                .map_err(|error| self.fault(error, "Name a folder that has it")),
-        }
-    }
-
-    fn fault(&self, cause: impl Display, remedy: impl Display) -> Error {
+    pub(super) fn fault(&self, cause: impl Display, remedy: impl Display) -> Error {
         Error::Model(format!("cannot use the model {self}: {cause}. {remedy}"))
     }
 }
 
+/// Whether it is safe as one part of a path or URL.
+pub(super) fn is_plain(part: &str) -> bool {
+    part.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+}
+
 impl Default for ModelSource {
     fn default() -> Self {
-        Self::Hub("sentence-transformers/all-MiniLM-L6-v2".to_owned())
+        Self::Hub(EMBEDDER.to_owned())
     }
 }
 
