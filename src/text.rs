@@ -58,3 +58,8 @@ impl Display for Inert<'_> {
         f.write_str(&self.text[written..])
     }
 }
+
+/// Whether a text is exactly `length` hex digits, in lower case.
+pub fn is_hex(text: &str, length: usize) -> bool {
+    text.len() == length && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}

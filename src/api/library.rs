@@ -35,14 +35,15 @@ impl Library {
         ));
         let context = ReadContext {
             root: root.clone(),
-            store: store.reader()?,
+            store: store.pool()?,
             last_opened: Default::default(),
             embedding,
         };
-        Ok(Self { indexer: Indexer::new(index_dir, store, Scanner::new(root)), context, rules })
+        let scanner = Scanner::new(root, options.follow_links);
+        Ok(Self { indexer: Indexer::new(index_dir, store, scanner)?, context, rules })
     }
 
-    /// The folder's canonical path.
+    /// The folder's absolute path, with its symbolic links as they were given.
     pub fn folder(&self) -> &Path {
         &self.context.root
     }

@@ -124,6 +124,13 @@ pub enum Command {
         /// policy://TENANT/ID/versions/N, or policy://TENANT/ID of a deleted document
         uri: String,
     },
+    /// Copy every version and token to a new file that only you can read
+    Backup {
+        #[command(flatten)]
+        folder_args: FolderArgs,
+        /// To restore it, put it into an empty index directory as pressmark.db
+        file: PathBuf,
+    },
     /// Manage the bearer tokens with which members reach `serve --http`
     #[command(subcommand)]
     Token(TokenCommand),

@@ -18,6 +18,9 @@ pub struct FolderArgs {
     /// Where the index lives [default: a directory for this folder under your data directory]
     #[arg(long, env = "PRESSMARK_INDEX", value_name = "DIR")]
     index: Option<PathBuf>,
+    /// Also serve what the folder's symbolic links lead to
+    #[arg(long)]
+    follow_links: bool,
     /// Search by meaning as well as by words. Downloads a model on first use
     #[arg(long)]
     semantic: bool,
@@ -62,8 +65,14 @@ impl CallerArgs {
 }
 
 impl From<FolderArgs> for Options {
-    fn from(FolderArgs { folder, index, semantic, model }: FolderArgs) -> Self {
-        Self { folder, index, moved_from: None, semantic: semantic.then_some(Semantic { model }) }
+    fn from(FolderArgs { folder, index, follow_links, semantic, model }: FolderArgs) -> Self {
+        Self {
+            folder,
+            index,
+            moved_from: None,
+            follow_links,
+            semantic: semantic.then_some(Semantic { model }),
+        }
     }
 }
 

@@ -72,6 +72,7 @@ fn run(command: Command) -> Result<(), Failure> {
             operator::status(&folder_args.into(), strict, json)
         }
         Command::Forget { folder_args, uri } => operator::forget(&folder_args.into(), &uri),
+        Command::Backup { folder_args, file } => operator::backup(&folder_args.into(), &file),
         Command::Eval { folder_args, questions, json, caller_args } => {
             CallerSession::open(folder_args, caller_args)?.eval(&questions, json)
         }

@@ -1,4 +1,6 @@
-//! The commands that cover every tenant: `index`, `status` and `forget`.
+//! The commands that cover every tenant: `index`, `status`, `forget` and `backup`.
+
+use std::path::Path;
 
 use super::failure::Failure;
 use super::output::{print, report_in_colour, with_progress};
@@ -52,4 +54,9 @@ pub fn forget(options: &Options, uri: &str) -> Result<(), Failure> {
     Ok(same_text_at
         .iter()
         .try_for_each(|uri| print(&format!("The same text is still kept as {uri}\n")))?)
+}
+
+pub fn backup(options: &Options, file: &Path) -> Result<(), Failure> {
+    options.back_up(file)?;
+    Ok(print(&format!("Backed up to {}.\n", file.display()))?)
 }

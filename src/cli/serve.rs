@@ -51,7 +51,7 @@ fn over_http(
 ) -> Result<(), Failure> {
     let members = library.members()?;
     let audit_log = audit_log.unwrap_or_else(|| members.default_audit_log());
-    let audit = AuditLog::open(&audit_log, library.folder())?;
+    let audit = AuditLog::open(&audit_log, &crate::index_dir::resolve(library.folder()))?;
     let socket = TcpListener::bind(address).map_err(|error| {
         Failure::Other(format!("cannot listen on {address}: {error}. Give --http another address"))
     })?;

@@ -26,7 +26,8 @@ pub fn run(
     // A host would show little of why its server does not start.
     let caller = library.admit(credentials.clone())?;
     let user = credentials.user.clone();
-    let launch = launch(&library, credentials, options.semantic)?;
+    let mut launch = launch(&library, credentials, options.semantic)?;
+    launch.args.extend(options.follow_links.then(|| "--follow-links".to_owned()));
     with_progress(|progress| library.update(progress))?;
     let (status, shelf) = (library.status(), library.shelf(&caller));
     // A member's role comes from the rules, and `--role` would be refused.

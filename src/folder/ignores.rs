@@ -6,15 +6,19 @@ use std::{fs, io};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::repository::Repository;
 use crate::formats::markdown::decode;
 
 /// In rising precedence.
 pub const IGNORE_FILES: [&str; 2] = [".gitignore", ".pressmarkignore"];
-pub const REPOSITORY_EXCLUDES: &str = ".git/info/exclude";
 
-/// The innermost ignore file, and through it those further out.
 #[derive(Clone, Default)]
-pub struct Ignores(Option<Arc<(Gitignore, Ignores)>>);
+pub struct Ignores {
+    /// The innermost ignore file, and through it those further out.
+    files: Option<Arc<(Gitignore, Ignores)>>,
+    /// Git's `core.ignorecase`, for the files that are added from here on.
+    ignores_case: bool,
+}
 
 pub(super) fn is_left_out(name: &str) -> bool {
     name.starts_with('.') || name == "node_modules"
@@ -23,53 +27,59 @@ pub(super) fn is_left_out(name: &str) -> bool {
 impl Ignores {
     /// What the enclosing repository ignores in `root`, and the folders that hold those files.
     pub fn around(root: &Path) -> io::Result<(Self, Vec<PathBuf>)> {
-        let Some(repository) = root.ancestors().find(|folder| folder.join(".git").exists()) else {
-            return Ok(Default::default());
-        };
-        let mut ignores = Self::default().with_file(repository, REPOSITORY_EXCLUDES)?;
+        let Some(repository) = Repository::around(root) else { return Ok(Default::default()) };
+        let mut ignores = Self::default().entering(&repository)?;
         let mut way: Vec<_> =
-            root.ancestors().take_while(|folder| folder.starts_with(repository)).collect();
+            root.ancestors().take_while(|folder| folder.starts_with(&repository.top)).collect();
         way.reverse();
         let mut is_root_ignored = false;
         for [folder, inner] in way.array_windows() {
             ignores = ignores.with_files_in(folder)?;
             is_root_ignored |= ignores.names(inner, true);
         }
-        let mut sources: Vec<_> = way
-            .iter()
-            .filter(|folder| **folder != root)
-            .map(|folder| folder.to_path_buf())
-            .collect();
-        sources.extend(repository.join(REPOSITORY_EXCLUDES).parent().map(Path::to_owned));
         // Whoever points at an ignored folder wants it served.
-        Ok((if is_root_ignored { Self::default() } else { ignores }, sources))
+        ignores.files.take_if(|_| is_root_ignored);
+        let outer = way.iter().filter(|folder| **folder != root).map(|folder| folder.to_path_buf());
+        Ok((ignores, outer.chain(repository.settings_folders()).collect()))
+    }
+
+    /// With what a repository ignores by its own settings.
+    pub fn entering(self, repository: &Repository) -> io::Result<Self> {
+        let ignores = Self { ignores_case: repository.ignores_case(), ..self };
+        repository
+            .exclude_files()
+            .try_fold(ignores, |ignores, file| ignores.with_file(&repository.top, &file))
     }
 
     pub fn with_files_in(self, folder: &Path) -> io::Result<Self> {
-        IGNORE_FILES.iter().try_fold(self, |ignores, name| ignores.with_file(folder, name))
+        IGNORE_FILES
+            .iter()
+            .try_fold(self, |ignores, name| ignores.with_file(folder, &folder.join(name)))
     }
 
-    fn with_file(self, folder: &Path, name: &str) -> io::Result<Self> {
-        let file = folder.join(name);
+    fn with_file(self, folder: &Path, file: &Path) -> io::Result<Self> {
         if !file.is_file() {
             return Ok(self);
         }
         let name_file =
             |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", file.display()));
         let mut builder = GitignoreBuilder::new(folder);
-        for line in decode(&fs::read(&file).map_err(name_file)?).text.lines() {
+        builder.case_insensitive(self.ignores_case).map_err(io::Error::other)?;
+        for line in decode(&fs::read(file).map_err(name_file)?).text.lines() {
             // As in git, a line that is no pattern names nothing.
             builder.add_line(None, line).ok();
         }
-        Ok(Self(Some(Arc::new((builder.build().map_err(io::Error::other)?, self)))))
+        let patterns = builder.build().map_err(io::Error::other)?;
+        Ok(Self { ignores_case: self.ignores_case, files: Some(Arc::new((patterns, self))) })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_none()
+        self.files.is_none()
     }
 
     pub fn names(&self, place: &Path, is_folder: bool) -> bool {
-        let files = std::iter::successors(self.0.as_deref(), |(_, outer)| outer.0.as_deref());
+        let files =
+            std::iter::successors(self.files.as_deref(), |(_, outer)| outer.files.as_deref());
         files
             .map(|(file, _)| file.matched(place, is_folder))
             .find(|verdict| !verdict.is_none())

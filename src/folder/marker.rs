@@ -1,6 +1,7 @@
 //! A running server's own files in the index directory: one to pass through the watcher's queue,
 //! and one that tells `status` when the server cannot rely on events.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -58,7 +59,14 @@ pub fn server_states(index_dir: &IndexDir) -> Vec<Option<String>> {
 fn markers(index_dir: &IndexDir) -> impl Iterator<Item = PathBuf> {
     let files =
         fs::read_dir(index_dir.servers()).into_iter().flatten().flatten().map(|entry| entry.path());
-    files.filter(|file| file.extension().is_none())
+    files.filter(|file| file.file_name().and_then(OsStr::to_str).is_some_and(is_marker))
+}
+
+/// A process ID and a time in nanoseconds.
+fn is_marker(name: &str) -> bool {
+    name.split_once('-').is_some_and(|(process, time)| {
+        process.parse::<u32>().is_ok() && time.len() >= 19 && time.parse::<u128>().is_ok()
+    })
 }
 
 fn is_alive(marker: &Path) -> bool {

@@ -1,20 +1,27 @@
 //! The docs folder on disk: listing, reading and watching it. Nothing here writes into it.
 
+mod conflicts;
 mod coverage;
 pub mod git;
+mod history;
 mod ignores;
 mod lease;
 mod marker;
 mod names;
+mod places;
 mod read;
+mod repository;
 mod scan;
+mod survey;
 mod watch;
 
 pub use coverage::Coverage;
+pub use history::History;
 pub use lease::is_being_saved;
 pub use marker::server_states;
 pub use read::{
     FileText, Hint, MAX_FILE_BYTES, Unread, digest_at, digest_behind, is_missing, read, text_of,
 };
-pub use scan::{Bounds, Listed, Scanner};
+pub use scan::{Bounds, Scanner};
+pub use survey::Listed;
 pub use watch::{Signal, Touch, Watcher};

@@ -91,6 +91,11 @@ fn read_once(place: &Path, hint: Hint) -> Result<FileText, Unread> {
 /// The text of a file's bytes, if they can be a document.
 pub fn text_of(bytes: &[u8]) -> Result<Decoded, Unread> {
     refuse_large(bytes.len() as u64)?;
+    if lfs_object(bytes).is_some() {
+        return Err(Unread::Refused(
+            "it is only a Git LFS pointer. Run `git lfs pull` to fetch its text".to_owned(),
+        ));
+    }
     let decoded = decode(bytes);
     if memchr::memchr(0, decoded.text.as_bytes()).is_some() {
         return Err(Unread::Refused(
@@ -99,6 +104,14 @@ pub fn text_of(bytes: &[u8]) -> Result<Decoded, Unread> {
         ));
     }
     Ok(decoded)
+}
+
+/// The name of the object that these bytes stand for, if they are a Git LFS pointer.
+pub(super) fn lfs_object(bytes: &[u8]) -> Option<&str> {
+    let rest = bytes.strip_prefix(b"version https://git-lfs.github.com/spec/v1")?;
+    let lines = str::from_utf8(rest).ok().filter(|rest| rest.len() < 1024)?.lines();
+    let mut names = lines.filter_map(|line| line.strip_prefix("oid sha256:"));
+    names.find(|name| crate::text::is_hex(name, 64))
 }
 
 fn refuse_large(size: u64) -> Result<(), Unread> {
@@ -122,10 +135,10 @@ impl From<io::Error> for Unread {
 
 /// The digest that a [`Stamp`] of this file would have now.
 pub fn digest_at(root: &Path, path: &str) -> Option<u64> {
-    fs::symlink_metadata(names::locate(root, path)).ok().map(|metadata| digest(&metadata))
+    digest_behind(&names::locate(root, path))
 }
 
-/// The same for whatever a link leads to.
+/// The same for any place on disk.
 pub fn digest_behind(place: &Path) -> Option<u64> {
     place.metadata().ok().map(|metadata| digest(&metadata))
 }

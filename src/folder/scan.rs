@@ -1,7 +1,7 @@
 //! Listing the documents at and below some paths. One walk serves start-up, events and the periodic
 //! scan.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, FileType, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,14 +9,22 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::conflicts::is_conflict_copy;
 use super::ignores::{IGNORE_FILES, Ignores, is_left_out};
+use super::places::Places;
+use super::repository::{DOT_GIT, Repository};
+use super::survey::{Listed, Survey};
 use super::{Watcher, is_being_saved, names, read};
 use crate::config::{FILE_NAME, Rules};
+use crate::index_dir::resolve;
 use crate::model::{Problem, path};
 use crate::{Error, Result};
 
 pub struct Scanner {
-    root: PathBuf,
+    /// The docs folder as it was given. A link in this path may be switched to a new target.
+    given: PathBuf,
+    pub follows_links: bool,
+    places: Places,
     /// Every folder that is served, with what is ignored in it.
     folders: BTreeMap<String, Ignores>,
     watcher: Option<Arc<Watcher>>,
@@ -30,38 +38,31 @@ pub struct Bounds<'a> {
     pub fences: &'a [String],
 }
 
-#[derive(Default)]
-pub struct Survey {
-    /// The paths that were looked at, none inside another. What they hold and is not listed here is
-    /// not there.
-    pub roots: Vec<String>,
-    pub files: Vec<Listed>,
-    /// Paths whose content is unknown.
-    pub unreadable: Vec<String>,
-    pub fences: Vec<String>,
-    /// Folders with an ignore file that is being saved.
-    pub unsettled: Vec<String>,
-    pub problems: Vec<Problem>,
-    /// Folders that are still to be listed, with what is ignored around them.
-    queue: Vec<(String, Ignores)>,
-}
-
-#[derive(Clone)]
-pub struct Listed {
-    pub path: String,
-    pub digest: u64,
-    pub size: u64,
-}
-
 impl Scanner {
-    pub fn new(root: PathBuf) -> Self {
-        Self { root, folders: BTreeMap::new(), watcher: None }
+    pub fn new(given: PathBuf, follows_links: bool) -> Self {
+        let places = Places::new(resolve(&given));
+        Self { given, follows_links, places, folders: BTreeMap::new(), watcher: None }
+    }
+
+    /// Moves on to the folder that the given path leads to now. True if that is another. Between
+    /// two calls all rules and files come from one folder, even if a link is switched meanwhile.
+    pub fn find_root(&mut self) -> bool {
+        let root = resolve(&self.given);
+        if root == self.places.root {
+            return false;
+        }
+        let known = std::mem::take(&mut self.folders);
+        self.unwatch(known.keys().map(|folder| self.places.locate(folder)).collect());
+        self.places = Places::new(root);
+        self.watcher.iter().for_each(|watcher| watcher.set_places(&self.places));
+        true
     }
 
     /// From now on, each folder is watched before it is listed, so that no save falls between the
     /// two.
     pub fn watch_with(&mut self, watcher: Arc<Watcher>) {
         self.folders.clear();
+        watcher.set_places(&self.places);
         self.watcher = Some(watcher);
     }
 
@@ -73,25 +74,28 @@ impl Scanner {
         may_be_replaced: bool,
     ) -> Result<Survey> {
         let mut survey = Survey { roots: self.roots(paths), ..Survey::default() };
-        let mut watched = BTreeMap::new();
+        let mut watched = BTreeSet::new();
         for root in survey.roots.clone() {
             let known: Vec<_> =
                 path::within(&self.folders, &root).map(|(folder, _)| folder.clone()).collect();
-            watched.extend(known.iter().filter_map(|folder| self.folders.remove_entry(folder)));
+            for folder in known {
+                self.folders.remove(&folder);
+                watched.insert(self.places.locate(&folder));
+            }
+            self.places.drop_links(&root);
             self.enter(&root, bounds, &mut survey)?;
         }
         if may_be_replaced {
-            self.unwatch(std::mem::take(&mut watched).keys());
+            self.unwatch(std::mem::take(&mut watched).into_iter().collect());
         }
-        while !survey.queue.is_empty() {
+        // Links come last, since whether one is followed depends on all the others.
+        while !(survey.queue.is_empty() && survey.links.is_empty()) {
+            if survey.queue.is_empty() {
+                self.follow_links(bounds, &mut survey);
+            }
             let level = std::mem::take(&mut survey.queue);
-            let unwatched = level
-                .iter()
-                .map(|(folder, _)| folder)
-                .filter(|folder| watched.remove(*folder).is_none());
-            let places: Vec<_> =
-                unwatched.map(|folder| names::locate(&self.root, folder)).collect();
-            self.watcher.iter().for_each(|watcher| watcher.watch(&places));
+            let places = level.iter().map(|(folder, _)| self.places.locate(folder));
+            self.watch(&places.filter(|place| !watched.remove(place)).collect::<Vec<_>>());
             let listings: Vec<_> = level
                 .into_par_iter()
                 .map(|(folder, ignores)| (self.list(&folder, ignores, bounds), folder))
@@ -103,13 +107,14 @@ impl Scanner {
                         self.folders.extend(ignores.map(|ignores| (folder, ignores)));
                     }
                     Err(source) if folder.is_empty() => {
-                        return Err(Error::Folder { path: self.root.clone(), source });
+                        return Err(Error::Folder { path: self.given.clone(), source });
                     }
                     Err(error) => survey.fail(folder, &error),
                 }
             }
         }
-        self.unwatch(watched.keys());
+        self.watch(&survey.settings_folders);
+        self.unwatch(watched.into_iter().collect());
         Ok(survey)
     }
 
@@ -124,7 +129,9 @@ impl Scanner {
             }
             ignores = self.folders.get(folder).cloned().unwrap_or(ignores);
         }
-        path::is_markdown(file) && self.admits(file, false, &ignores, bounds)
+        path::is_markdown(file)
+            && self.admits(file, false, &ignores, bounds)
+            && !file.split('/').any(is_conflict_copy)
     }
 
     /// For each path, itself or else the outermost folder on the way to it that is not known.
@@ -135,7 +142,7 @@ impl Scanner {
                 .find(|folder| !self.folders.contains_key(*folder))
                 .unwrap_or(path)
         };
-        let all: std::collections::BTreeSet<_> = paths.map(reach).collect();
+        let all: BTreeSet<_> = paths.map(reach).collect();
         if all.contains("") {
             return vec![String::new()];
         }
@@ -147,25 +154,27 @@ impl Scanner {
 
     fn enter(&self, root: &str, bounds: Bounds, survey: &mut Survey) -> Result<()> {
         if root.is_empty() {
-            let (ignores, sources) = Ignores::around(&self.root)
-                .map_err(|source| Error::Folder { path: self.root.clone(), source })?;
-            self.watcher.iter().for_each(|watcher| watcher.watch(&sources));
+            let (ignores, mut sources) = Ignores::around(self.root())
+                .map_err(|source| Error::Folder { path: self.given.clone(), source })?;
+            let links = self.given.ancestors().filter(|place| place.is_symlink());
+            sources.extend(links.filter_map(Path::parent).map(resolve));
+            self.watch(&sources);
             survey.queue.push((String::new(), ignores));
             return Ok(());
         }
-        let ignores = self.folders.get(path::parent(root)).cloned().unwrap_or_default();
-        match fs::symlink_metadata(names::locate(&self.root, root)) {
-            Ok(metadata) => self.examine(
-                root.to_owned(),
-                metadata.file_type(),
-                || Ok(metadata),
-                &ignores,
-                bounds,
-                survey,
-            ),
-            Err(error) => survey.fail(root.to_owned(), &error),
-        }
+        self.examine_alone(root, bounds, survey);
         Ok(())
+    }
+
+    fn examine_alone(&self, path: &str, bounds: Bounds, survey: &mut Survey) {
+        let ignores = self.folders.get(path::parent(path)).cloned().unwrap_or_default();
+        match fs::symlink_metadata(self.places.locate(path)) {
+            Ok(metadata) => {
+                let kind = metadata.file_type();
+                self.examine(path.to_owned(), kind, || Ok(metadata), &ignores, bounds, survey)
+            }
+            Err(error) => survey.fail(path.to_owned(), &error),
+        }
     }
 
     /// One folder's entries, and what is ignored in it unless it is skipped.
@@ -175,7 +184,7 @@ impl Scanner {
         mut ignores: Ignores,
         bounds: Bounds,
     ) -> io::Result<(Survey, Option<Ignores>)> {
-        let place = names::locate(&self.root, folder);
+        let place = names::locate(self.root(), folder);
         let named = fs::read_dir(&place)?
             .map(|entry| entry.map(|entry| (names::to_text(&entry.file_name()), entry)));
         let entries = named.collect::<io::Result<Vec<_>>>()?;
@@ -197,6 +206,14 @@ impl Scanner {
             found.problems.push(Problem::new(folder, message));
             found.fences.push(folder.to_owned());
             return Ok((found, None));
+        }
+        let has_repository = !folder.is_empty() && has(DOT_GIT);
+        if let Some(repository) = has_repository.then(|| Repository::at(&place)).flatten() {
+            if self.is_second_copy(folder, &repository) {
+                return Ok((found, None));
+            }
+            ignores = ignores.entering(&repository)?;
+            found.settings_folders.extend(repository.settings_folders());
         }
         if IGNORE_FILES.iter().any(|name| has(name)) {
             let is_unsettled = || IGNORE_FILES.iter().any(|name| is_being_saved(&place.join(name)));
@@ -226,6 +243,31 @@ impl Scanner {
         Ok((found, Some(ignores)))
     }
 
+    /// Whether a repository is a second worktree of one whose files are in the docs folder anyway.
+    fn is_second_copy(&self, folder: &str, repository: &Repository) -> bool {
+        let is_shared = |outer: Repository| outer.shared == repository.shared;
+        let main = repository.shared.parent().filter(|_| repository.shared.ends_with(DOT_GIT));
+        repository.is_second_worktree
+            && (Repository::around(&self.places.locate(path::parent(folder)))
+                .is_some_and(is_shared)
+                || main.is_some_and(|main| self.places.path_of(main).is_some()))
+    }
+
+    /// Adds what the links that a survey has met lead to.
+    fn follow_links(&mut self, bounds: Bounds, survey: &mut Survey) {
+        let verdicts = self.places.follow(std::mem::take(&mut survey.links));
+        self.watcher.iter().for_each(|watcher| watcher.set_places(&self.places));
+        for (link, verdict) in verdicts {
+            match verdict {
+                Ok(sources) => {
+                    self.watch(&sources);
+                    self.examine_alone(&link, bounds, survey);
+                }
+                Err(cause) => survey.skip(link, &format!("it is a symbolic link and {cause}")),
+            }
+        }
+    }
+
     fn examine(
         &self,
         path: String,
@@ -236,24 +278,27 @@ impl Scanner {
         survey: &mut Survey,
     ) {
         let is_folder =
-            kind.is_dir() || kind.is_symlink() && names::locate(&self.root, &path).is_dir();
+            kind.is_dir() || kind.is_symlink() && names::locate(self.root(), &path).is_dir();
         if !(is_folder || path::is_markdown(&path))
             || !self.admits(&path, is_folder, ignores, bounds)
         {
             return;
         }
-        if kind.is_dir() {
+        if is_conflict_copy(path::file_name(&path)) {
+            survey.skip(
+                path,
+                "it is a sync tool's conflict copy. Merge it into the original, and delete it",
+            );
+        } else if kind.is_dir() {
             survey.queue.push((path, ignores.clone()));
+        } else if kind.is_symlink() && !self.follows_links {
+            survey.skip(path, "it is a symbolic link. Give --follow-links to serve its target");
+        } else if kind.is_symlink() && self.places.is_linked(&path) {
+            survey.skip(path, "it is a symbolic link in a linked folder. Link its target directly");
         } else if kind.is_symlink() {
-            survey.problems.push(Problem::new(
-                path,
-                "skipped, because it is a symbolic link. Put the file or folder itself here",
-            ));
+            survey.links.push(path);
         } else if !kind.is_file() {
-            survey.problems.push(Problem::new(
-                path,
-                "skipped, because it is not a regular file. Remove or rename it",
-            ));
+            survey.skip(path, "it is not a regular file. Remove or rename it");
         } else {
             match metadata() {
                 Ok(metadata) => survey.files.push(Listed {
@@ -276,39 +321,37 @@ impl Scanner {
         !is_left_out(path::file_name(path))
             && rules.reaches(path)
             && rules.exclude.find(path, is_folder).is_none()
-            && (ignores.is_empty() || !ignores.names(&names::locate(&self.root, path), is_folder))
+            && !self.places.is_ignored_at_target(path, is_folder)
+            && (ignores.is_empty() || !ignores.names(&names::locate(self.root(), path), is_folder))
     }
 
-    fn unwatch<'a>(&self, folders: impl Iterator<Item = &'a String>) {
-        if let Some(watcher) = &self.watcher {
-            watcher.unwatch(
-                &folders.map(|folder| names::locate(&self.root, folder)).collect::<Vec<_>>(),
-            );
-        }
+    fn watch(&self, places: &[PathBuf]) {
+        self.watcher.iter().for_each(|watcher| watcher.watch(places));
     }
 
+    fn unwatch(&self, places: Vec<PathBuf>) {
+        self.watcher.iter().for_each(|watcher| watcher.unwatch(&places));
+    }
+
+    /// The docs folder, with no link on the way to it.
     pub fn root(&self) -> &Path {
-        &self.root
-    }
-}
-
-impl Survey {
-    fn absorb(&mut self, other: Survey) {
-        self.files.extend(other.files);
-        self.unreadable.extend(other.unreadable);
-        self.fences.extend(other.fences);
-        self.unsettled.extend(other.unsettled);
-        self.problems.extend(other.problems);
-        self.queue.extend(other.queue);
+        &self.places.root
     }
 
-    fn fail(&mut self, path: String, error: &io::Error) {
-        if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
-            self.problems.push(Problem::new(
-                &path,
-                format!("it is unreadable: {error}. Check its permissions"),
-            ));
-            self.unreadable.push(path);
-        }
+    pub fn given(&self) -> &Path {
+        &self.given
+    }
+
+    /// The folders of the last scan that have a git history of their own, and where they are.
+    pub fn repositories(&self) -> Vec<(String, PathBuf)> {
+        let has_history = |(folder, place): &(String, PathBuf)| match folder.is_empty()
+            || self.places.links().any(|link| link == folder)
+        {
+            true => Repository::around(place).is_some(),
+            false => Repository::at(place).is_some(),
+        };
+        let folders =
+            self.folders.keys().map(|folder| (folder.clone(), self.places.locate(folder)));
+        folders.filter(has_history).collect()
     }
 }

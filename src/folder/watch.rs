@@ -2,6 +2,7 @@
 //! way.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
@@ -9,14 +10,16 @@ use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind, RenameMode};
 use notify::{
     Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _,
 };
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use super::coverage::{Coverage, silent_file_system};
-use super::ignores::{IGNORE_FILES, REPOSITORY_EXCLUDES, is_left_out};
+use super::ignores::{IGNORE_FILES, is_left_out};
 use super::marker::Marker;
 use super::names;
+use super::places::Places;
+use super::repository::{self, DOT_GIT};
 use crate::config::FILE_NAME;
-use crate::index_dir::IndexDir;
+use crate::index_dir::{IndexDir, resolve};
 use crate::model::path;
 
 /// Only inotify keeps one queue in order, and needs a watch for each folder.
@@ -43,7 +46,7 @@ pub enum Touch {
 }
 
 pub struct Watcher {
-    root: PathBuf,
+    places: Arc<RwLock<Places>>,
     index_dir: IndexDir,
     events: Mutex<Option<RecommendedWatcher>>,
     /// One barrier is in flight at a time.
@@ -55,6 +58,7 @@ struct Barrier {
     marker: Option<Marker>,
     /// Markers whose events have arrived, and `None` for each overflow.
     passed: Receiver<Option<PathBuf>>,
+    is_retired: bool,
 }
 
 impl Watcher {
@@ -65,12 +69,19 @@ impl Watcher {
         hear: impl Fn(Signal) + Send + 'static,
     ) -> Self {
         let (pass, passed) = channel();
-        let (docs, servers) = (root.to_owned(), index_dir.servers());
+        let places = Arc::new(RwLock::new(Places::default()));
+        let (known, servers) = (places.clone(), index_dir.servers());
+        let links = root.ancestors().filter(|place| place.is_symlink());
+        let switches: Vec<_> = links
+            .filter_map(|link| Some(resolve(link.parent()?).join(link.file_name()?)))
+            .collect();
         let handle = move |event: notify::Result<Event>| match event {
             Ok(event) if !event.need_rescan() => {
                 for place in event.paths {
-                    if !place.starts_with(&servers) {
-                        signal(&docs, &place, event.kind).into_iter().for_each(&hear);
+                    if switches.contains(&place) {
+                        hear(Signal { path: String::new(), touch: Touch::Other });
+                    } else if !place.starts_with(&servers) {
+                        signal(&known.read(), &place, event.kind).into_iter().for_each(&hear);
                     } else if matches!(event.kind, EventKind::Access(_)) {
                         pass.send(Some(place)).ok();
                     }
@@ -97,9 +108,9 @@ impl Watcher {
                 )),
             ),
         };
-        let barrier = Mutex::new(Barrier { marker: None, passed });
+        let barrier = Mutex::new(Barrier { marker: None, passed, is_retired: false });
         let watcher = Self {
-            root: root.to_owned(),
+            places,
             index_dir: index_dir.clone(),
             events: Mutex::new(events),
             barrier,
@@ -125,10 +136,17 @@ impl Watcher {
         }
     }
 
+    pub(super) fn set_places(&self, places: &Places) {
+        *self.places.write() = places.clone();
+    }
+
     pub(super) fn watch(&self, places: &[PathBuf]) {
-        let operation = |place: &PathBuf| match HAS_INOTIFY || !place.starts_with(&self.root) {
+        let is_served = |place: &Path| self.places.read().path_of(place).is_some();
+        let operation = |place: &PathBuf| match HAS_INOTIFY || !is_served(place) {
             true => Some(PathOp::watch_non_recursive(place)),
-            false => (*place == self.root).then(|| PathOp::watch_recursive(place)),
+            false => {
+                (!place.parent().is_some_and(is_served)).then(|| PathOp::watch_recursive(place))
+            }
         };
         if let Some(reason) = self.update(places.iter().filter_map(operation).collect()) {
             self.degrade(Coverage::Partial(reason));
@@ -161,11 +179,13 @@ impl Watcher {
             return true;
         }
         let mut barrier = self.barrier.lock();
-        let Barrier { marker: Some(marker), passed } = &*barrier else { return false };
+        let Barrier { marker, passed, is_retired } = &*barrier;
         let mut arrivals =
             std::iter::from_fn(|| passed.recv_timeout(BARRIER_TIMEOUT).ok().flatten());
-        let has_passed = marker.touch().is_ok() && arrivals.any(|place| place == marker.path());
-        if !has_passed {
+        let has_passed = marker.as_ref().is_some_and(|marker| {
+            marker.touch().is_ok() && arrivals.any(|place| place == marker.path())
+        });
+        if !has_passed && !is_retired {
             // Its event may still come, and must not be taken for a later one.
             self.renew_marker(&mut barrier);
         }
@@ -190,11 +210,13 @@ impl Watcher {
 
     /// Leaves nothing behind in the index directory.
     pub fn retire(&self) {
-        self.barrier.lock().marker.take().inspect(Marker::remove);
+        let mut barrier = self.barrier.lock();
+        barrier.is_retired = true;
+        barrier.marker.take().inspect(Marker::remove);
     }
 }
 
-fn signal(root: &Path, place: &Path, kind: EventKind) -> Option<Signal> {
+fn signal(places: &Places, place: &Path, kind: EventKind) -> Option<Signal> {
     let touch = match kind {
         EventKind::Access(AccessKind::Close(AccessMode::Write))
         | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Touch::Saved,
@@ -210,8 +232,8 @@ fn signal(root: &Path, place: &Path, kind: EventKind) -> Option<Signal> {
         _ => Touch::Other,
     };
     let name = place.file_name().map(names::to_text).unwrap_or_default();
-    let path = names::below(root, place);
-    let is_exclude_list = place.ends_with(REPOSITORY_EXCLUDES);
+    let path = places.path_of(place);
+    let is_exclude_list = repository::is_setting(place);
     if is_exclude_list || name == FILE_NAME || IGNORE_FILES.contains(&name.as_str()) {
         let folder =
             path.as_deref().filter(|_| !is_exclude_list).map_or("", path::parent).to_owned();
@@ -226,6 +248,8 @@ fn signal(root: &Path, place: &Path, kind: EventKind) -> Option<Signal> {
             },
         });
     }
+    // A folder that becomes a repository or a worktree has other files to serve.
+    let path = path.map(|path| if name == DOT_GIT { path::parent(&path).to_owned() } else { path });
     let path = path.filter(|path| !path.split('/').any(is_left_out))?;
     if path::is_markdown(&path) {
         return Some(Signal { path, touch });

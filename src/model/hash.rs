@@ -5,7 +5,10 @@
 pub struct TextHash(pub [u8; 16]);
 
 impl TextHash {
+    /// How many hex digits an ID ends in. Citations had as many at first.
     pub const SHORT_LENGTH: usize = 6;
+    /// How many a citation has.
+    pub const PIN_LENGTH: usize = 10;
 
     pub fn of(text: &str) -> Self {
         let mut start = [0; 16];
@@ -13,10 +16,14 @@ impl TextHash {
         Self(start)
     }
 
-    /// The form in URIs and IDs.
+    /// The form in IDs.
     pub fn short(&self) -> String {
-        let [a, b, c, ..] = self.0;
-        format!("{a:02x}{b:02x}{c:02x}")
+        self.digits(Self::SHORT_LENGTH)
+    }
+
+    /// The first `count` hex digits.
+    pub fn digits(&self, count: usize) -> String {
+        format!("{:0count$x}", u128::from_be_bytes(self.0) >> (128 - 4 * count))
     }
 
     pub fn as_u64(&self) -> u64 {

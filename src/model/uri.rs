@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{TextHash, Version, slug};
+use crate::text::is_hex;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Uri {
@@ -12,7 +13,7 @@ pub struct Uri {
     pub section: Option<String>,
 }
 
-/// `3` or `3-9f2c1a`. The hash decides, since another index may number its versions differently.
+/// `3` or `3-9f2c1a07be`. The hash decides, since another index may number its versions differently.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pin {
     pub number: u32,
@@ -58,29 +59,32 @@ impl Uri {
 
 impl Pin {
     pub fn new(number: u32, hash: &TextHash) -> Self {
-        Self { number, short_hash: Some(hash.short()) }
+        Self { number, short_hash: Some(hash.digits(TextHash::PIN_LENGTH)) }
     }
 
     /// The version meant, among some that come newest first.
     pub fn choose<'a>(&self, versions: &'a [Version]) -> Option<&'a Version> {
         let is_numbered = |version: &&Version| version.number == self.number;
         let Some(short_hash) = &self.short_hash else { return versions.iter().find(is_numbered) };
-        let matching: Vec<_> =
-            versions.iter().filter(|version| version.hash.short() == *short_hash).collect();
-        // Two texts with one short hash leave it open which was meant.
-        let only_text = matching
-            .first()
-            .filter(|first| matching.iter().all(|version| version.hash == first.hash));
+        let matching: Vec<_> = versions
+            .iter()
+            .filter(|version| version.hash.digits(short_hash.len()) == *short_hash)
+            .collect();
+        // Two texts may share six digits, and a version that is erased or hidden may be the other.
+        let is_complete =
+            versions.first().is_some_and(|last| last.number as usize == versions.len());
+        let only_text = matching.first().filter(|first| {
+            (is_complete || short_hash.len() == TextHash::PIN_LENGTH)
+                && matching.iter().all(|version| version.hash == first.hash)
+        });
         matching.iter().copied().find(is_numbered).or(only_text.copied())
     }
 
     fn parse(text: &str) -> Option<Self> {
         let (number, short_hash) =
             text.split_once('-').map_or((text, None), |(number, hash)| (number, Some(hash)));
-        let is_hash = |hash: &str| {
-            hash.len() == TextHash::SHORT_LENGTH
-                && hash.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
-        };
+        let is_hash =
+            |hash: &str| is_hex(hash, TextHash::PIN_LENGTH) || is_hex(hash, TextHash::SHORT_LENGTH);
         if !number.starts_with(|digit| matches!(digit, '1'..='9'))
             || !short_hash.is_none_or(is_hash)
         {
@@ -116,7 +120,7 @@ mod tests {
 
         #[test]
         fn every_valid_form_parses(
-            text in "policy://[a-z]{1,9}/[a-z0-9-]{1,60}(/versions/[1-9][0-9]{0,5}(-[0-9a-f]{6})?)?(/sections/[a-z0-9-]{1,60})?"
+            text in "policy://[a-z]{1,9}/[a-z0-9-]{1,60}(/versions/[1-9][0-9]{0,5}(-[0-9a-f]{6}([0-9a-f]{4})?)?)?(/sections/[a-z0-9-]{1,60})?"
         ) {
             prop_assert_eq!(Uri::parse(&text).map(|uri| uri.to_string()), Some(text));
         }

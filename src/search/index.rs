@@ -6,7 +6,6 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fs, io};
 
 use rayon::prelude::*;
 use tantivy::index::SegmentMeta;
@@ -110,9 +109,7 @@ impl SearchIndex {
     fn clear(&mut self) -> Result<Index> {
         self.snapshot = Snapshot::default();
         let create = || {
-            fs::remove_dir_all(&self.directory).or_else(|error| {
-                if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
-            })?;
+            crate::index_dir::remove_search_files(&self.directory)?;
             crate::index_dir::create_private_directory(&self.directory)?;
             let settings = IndexSettings {
                 docstore_compression: Compressor::None,

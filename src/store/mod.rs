@@ -1,6 +1,9 @@
 //! SQLite: the only truth about documents and their history. The only module that holds SQL.
 
+mod backup;
+mod connections;
 mod open;
+mod owner;
 mod rows;
 mod text;
 mod tokens;
@@ -10,7 +13,7 @@ mod write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use parking_lot::MappedMutexGuard;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 pub use text::PackedText;
@@ -18,15 +21,13 @@ pub use tokens::{Holder, StoredToken};
 pub use vectors::{Finished, VectorStore};
 pub use write::Transaction;
 
-use crate::index_dir::FileId;
+use self::connections::Connections;
 use crate::model::{Document, DocumentKey, Pin, Tenant, TenantKey, TextHash, Version};
 use crate::{Error, Result};
 
-/// One connection.
 pub struct Store {
     path: PathBuf,
-    file: Option<FileId>,
-    connection: Mutex<Connection>,
+    connections: Connections,
 }
 
 /// What all processes on an index must agree on, beside the documents.
@@ -135,11 +136,15 @@ impl Store {
     }
 
     pub fn scrub(&self) -> Result<()> {
-        rewrite(&self.connection.lock(), &self.path)
+        rewrite(&self.connection(), &self.path)
     }
 
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        work(&self.connection.lock()).map_err(|error| fault(&self.path, error))
+        work(&self.connection()).map_err(|error| fault(&self.path, error))
+    }
+
+    fn connection(&self) -> MappedMutexGuard<'_, Connection> {
+        self.connections.take(&self.path)
     }
 
     fn damaged(&self, cause: impl ToString) -> Error {

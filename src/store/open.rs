@@ -1,20 +1,20 @@
-//! Opening the store: migrations, and the folder that it belongs to.
+//! Opening the store, and its migrations.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use rusqlite::Connection;
-
-use super::Store;
-use crate::index_dir::{FileId, IndexDir, open_private_file};
+use super::connections::{Connections, Purpose};
+use super::{Store, fault};
+use crate::index_dir::{FileId, IndexDir, open_private_file, remove_search_files};
 use crate::{Error, Result};
 
 /// Schema `n` is what the first `n` of these make. Add to the end; never change one that was
 /// released.
 const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("tokens.sql")];
 
-const CHECKPOINT_BYTES: u64 = 4 << 20;
+const CHECKPOINT_BYTES: u64 = 2 << 20;
+/// Enough for a request's read to end. Another program may read for hours; the log grows meanwhile.
+const CHECKPOINT_PATIENCE: Duration = Duration::from_millis(3);
 
 impl Store {
     /// Opens the store, making it for `folder` if there is none. Never repairs or replaces one.
@@ -25,13 +25,16 @@ impl Store {
         if !existed {
             // What is left of a store that was moved aside would be mistaken for part of the new
             // one.
-            std::fs::remove_dir_all(index_dir.search()).ok();
+            remove_search_files(&index_dir.search()).ok();
+            index_dir.database_logs().iter().for_each(|log| drop(std::fs::remove_file(log)));
             open_private_file(&path).map_err(|error| Error::storage(&path, error))?;
         }
-        if index_dir.search().exists() && path.metadata().is_ok_and(|file| file.len() == 0) {
+        if index_dir.search().join("meta.json").exists()
+            && path.metadata().is_ok_and(|file| file.len() == 0)
+        {
             return Err(Error::DamagedStore { path, cause: "it is empty".to_owned() });
         }
-        let store = Self::connect(path)?;
+        let store = Self::connect(path, Purpose::Writing)?;
         let schema: usize = store
             .with(|connection| connection.query_row("PRAGMA user_version", [], |row| row.get(0)))?;
         if schema > MIGRATIONS.len() {
@@ -46,28 +49,39 @@ impl Store {
         if schema < MIGRATIONS.len() {
             store.migrate(schema, folder)?;
         }
+        // A restored backup comes without this setting.
+        store.with(|connection| connection.execute_batch("PRAGMA journal_mode = WAL"))?;
         Ok(store)
     }
 
-    /// A further connection, so that reading never waits for this one's writes.
+    /// A further connection, so that reading never waits for this one's writes. Should the store
+    /// be replaced, it reads the new one.
     pub fn reader(&self) -> Result<Self> {
-        Self::connect(self.path.clone())
+        Self::connect(self.path.clone(), Purpose::Following)
     }
 
-    /// The same, for a store that this process has opened.
+    /// The same, for a store that exists.
     pub fn reader_in(index_dir: &IndexDir) -> Result<Self> {
-        Self::connect(index_dir.database())
+        Self::connect(index_dir.database(), Purpose::Following)
+    }
+
+    /// Connections for reading on every core at once, and always from this very file.
+    pub fn pool(&self) -> Result<Self> {
+        let pool = Self::connect(self.path.clone(), Purpose::Pool)?;
+        self.refuse_if_replaced().map(|()| pool)
+    }
+
+    /// Whether its path leads to another file now, or to none.
+    pub fn is_replaced(&self) -> bool {
+        FileId::of(&self.path) != self.connections.file
     }
 
     /// Versions that were written into a file that has lost its name would be gone with this
     /// process.
     pub fn refuse_if_replaced(&self) -> Result<()> {
-        match FileId::of(&self.path) == self.file {
-            true => Ok(()),
-            false => Err(Error::WrongIndex(format!(
-                "{} was removed or replaced while in use. Restart the server",
-                self.path.display()
-            ))),
+        match self.is_replaced() {
+            false => Ok(()),
+            true => Err(Error::storage(&self.path, "it was removed or replaced while in use")),
         }
     }
 
@@ -78,19 +92,15 @@ impl Store {
         if log_size < CHECKPOINT_BYTES {
             return Ok(());
         }
-        self.reader()?
-            .with(|connection| connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)"))
+        self.reader()?.with(|connection| {
+            connection.busy_timeout(CHECKPOINT_PATIENCE)?;
+            connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
+        })
     }
 
-    fn connect(path: PathBuf) -> Result<Self> {
-        let connection = Connection::open(&path).map_err(|error| Error::storage(&path, error))?;
-        let store = Self { file: FileId::of(&path), path, connection: Mutex::new(connection) };
-        store.with(|connection| {
-            connection.busy_timeout(Duration::from_secs(10))?;
-            // FULL, because a version that was cited must survive a power cut.
-            connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 0")
-        })?;
-        Ok(store)
+    fn connect(path: PathBuf, purpose: Purpose) -> Result<Self> {
+        let connections = Connections::open(&path, purpose).map_err(|error| fault(&path, error))?;
+        Ok(Self { path, connections })
     }
 
     fn migrate(&self, from: usize, folder: &Path) -> Result<()> {
@@ -115,27 +125,5 @@ impl Store {
             transaction.commit()?;
             connection.execute_batch("PRAGMA wal_checkpoint")
         })
-    }
-
-    /// Refuses a folder that is not the store's own, unless that one has moved here.
-    pub fn claim(&self, folder: &Path, moved_from: Option<&Path>) -> Result<()> {
-        let own: String = self.with(|connection| {
-            connection.query_row("SELECT folder FROM state", [], |row| row.get(0))
-        })?;
-        let folder = folder.to_string_lossy();
-        if own == folder {
-            Ok(())
-        } else if moved_from.is_some_and(|old| old.to_string_lossy() == own) {
-            self.with(|connection| {
-                connection.execute("UPDATE state SET folder = ?", [folder]).map(drop)
-            })
-        } else {
-            let index = self.path.parent().unwrap_or(&self.path);
-            Err(Error::WrongIndex(format!(
-                "this index belongs to the folder {own}. If that has moved here, run\n  \
-                 pressmark index {folder:?} --moved-from {own:?} --index {index:?}\n\
-                 Otherwise give --index another directory"
-            )))
-        }
     }
 }

@@ -9,6 +9,7 @@ use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 
 use crate::index_dir::{IndexDir, create_private_directory, open_private_file};
 use crate::model::{Catalog, DocumentKey, Embedded, TextHash};
+use crate::text::is_hex;
 use crate::{Error, Result};
 
 const EXTENSION: &str = "db";
@@ -58,7 +59,10 @@ impl VectorStore {
     pub fn files(index_dir: &IndexDir) -> Vec<PathBuf> {
         let entries = fs::read_dir(index_dir.vectors()).into_iter().flatten().flatten();
         let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
-        files.retain(|file| file.extension().is_some_and(|extension| extension == EXTENSION));
+        files.retain(|file| {
+            let name = file.file_name().and_then(|name| name.to_str()?.split_once('.'));
+            name.is_some_and(|(digest, extension)| is_hex(digest, 32) && extension == EXTENSION)
+        });
         files.sort();
         files
     }

@@ -92,7 +92,7 @@ impl Transaction<'_> {
 
 impl Drop for Transaction<'_> {
     fn drop(&mut self) {
-        let connection = self.store.connection.lock();
+        let connection = self.store.connection();
         if !connection.is_autocommit() {
             // If even this fails, the next `begin` reports it.
             connection.execute_batch("ROLLBACK").ok();

@@ -1,4 +1,4 @@
-//! Filling a new store from the first-parent history of the folder's git repository.
+//! Filling a new store from the first-parent history of the folder's git repositories.
 
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -7,8 +7,8 @@ use super::batch::{Batch, Ending};
 use super::content::Content;
 use super::identity::moves::{self, Claim, Newcomer, Texts};
 use super::{CatalogCache, Cause, Plan, Work};
-use crate::folder::git::{self, Blobs, Commit};
-use crate::folder::{self, Bounds, Scanner};
+use crate::folder::git::{Blobs, Commit};
+use crate::folder::{self, Bounds, History, Scanner};
 use crate::model::{Document, DocumentKey, Presence, Tenant, TenantKey, date, slug};
 use crate::store::{Store, StoreDelta};
 use crate::{Error, Result};
@@ -27,31 +27,30 @@ pub fn import(
                 .to_owned(),
         ));
     }
-    let commits = git::log(scanner.root())?;
     // What is left out today is left out of the past too.
     let plan = Plan::new(&Work::everything(Cause::Start), cache, scanner)?;
+    let mut history = History::read(scanner)?;
     let bounds = Bounds { rules: &plan.rules, fences: &plan.settings.fences };
     let mut replay = Replay {
         batch: Batch::begin(store, cache, &plan.rules, &plan.settings)?,
-        blobs: Blobs::start(scanner.root())?,
         store,
         at: HashMap::default(),
         last_at: HashMap::default(),
         earlier_ids: Vec::new(),
     };
     replay.batch.now = Timestamp::MIN;
-    for (number, commit) in commits.iter().enumerate() {
-        replay.commit(commit, &|path| scanner.would_serve(path, bounds))?;
-        progress(number + 1, commits.len());
+    for (number, (repository, commit)) in history.commits.iter().enumerate() {
+        let blobs = &mut history.blobs[*repository];
+        replay.commit(commit, blobs, &|path| scanner.would_serve(path, bounds))?;
+        progress(number + 1, history.commits.len());
     }
     let delta = replay.finish()?;
     cache.absorb(delta)?;
-    Ok(commits.iter().map(|commit| commit.date).collect())
+    Ok(history.commits.iter().map(|(_, commit)| commit.date).collect())
 }
 
 struct Replay<'a> {
     batch: Batch<'a>,
-    blobs: Blobs,
     store: &'a Store,
     at: HashMap<String, DocumentKey>,
     /// The document that was last deleted at each path.
@@ -60,7 +59,12 @@ struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    fn commit(&mut self, commit: &Commit, is_served: &dyn Fn(&str) -> bool) -> Result<()> {
+    fn commit(
+        &mut self,
+        commit: &Commit,
+        blobs: &mut Blobs,
+        is_served: &dyn Fn(&str) -> bool,
+    ) -> Result<()> {
         // Versions are dated in order, even where commits are not.
         self.batch.now = self.batch.now.max(commit.date.min(date::now()));
         let moved: Vec<_> = commit
@@ -72,7 +76,7 @@ impl Replay<'_> {
             let Some((path, blob)) = change.to.as_ref().filter(|(path, _)| is_served(path)) else {
                 continue;
             };
-            let bytes = self.blobs.read(blob)?;
+            let bytes = blobs.read(blob)?;
             let Ok(content) = folder::text_of(&bytes).and_then(|text| Content::new(path, text))
             else {
                 continue;
@@ -85,7 +89,8 @@ impl Replay<'_> {
             let newcomer = Newcomer::new(path, tenant, &content);
             // To git, any two files that share half their lines are a rename.
             let moved = moved.filter(|&key| {
-                self.batch.get(key).is_some_and(|old| newcomer.is_twin_or_namesake(old))
+                let texts = CommitTexts { store: self.store, text: &content.text };
+                self.batch.get(key).is_some_and(|old| newcomer.is_renamed(old, &texts))
             });
             let continues = moved
                 .or_else(|| self.at.get(path).copied())
@@ -136,18 +141,18 @@ impl Replay<'_> {
             &[newcomer],
             vec![old],
             self.batch.now,
-            &Returning { store: self.store, text: &content.text },
+            &CommitTexts { store: self.store, text: &content.text },
         );
         (claims.get(path) == Some(&Claim::Continues(old.key))).then_some(old.key)
     }
 }
 
-struct Returning<'a> {
+struct CommitTexts<'a> {
     store: &'a Store,
     text: &'a str,
 }
 
-impl Texts for Returning<'_> {
+impl Texts for CommitTexts<'_> {
     fn of_document(&self, document: &Document) -> Option<String> {
         self.store.current_text(document).ok()
     }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::view::{UNFINISHED, Unchecked, View};
-use super::{CatalogCache, Plan, Work};
+use super::{CatalogCache, Cause, Plan, Work};
 use crate::folder::{Hint, Scanner};
-use crate::index_dir::IndexDir;
+use crate::index_dir::{IndexDir, Lock};
 use crate::model::{Problem, path};
 use crate::model::{Progress, Stage};
 use crate::search::SearchIndex;
@@ -30,13 +30,15 @@ pub struct Indexer {
     /// How many commits this process has made.
     pub commits: u64,
     unchecked: Unchecked,
+    _links: Option<Lock>,
 }
 
 impl Indexer {
-    pub fn new(index_dir: IndexDir, store: Store, scanner: Scanner) -> Self {
+    pub fn new(index_dir: IndexDir, store: Store, scanner: Scanner) -> Result<Self> {
         let search = SearchIndex::new(index_dir.search());
         let (problems, busy) = Default::default();
-        Self {
+        Ok(Self {
+            _links: index_dir.agree_on_links(scanner.follows_links)?,
             index_dir,
             store,
             cache: CatalogCache::default(),
@@ -46,13 +48,15 @@ impl Indexer {
             busy,
             commits: 0,
             unchecked: Unchecked::All,
-        }
+        })
     }
 
     /// `interim` gets what can be served while this is under way, should it take too long to wait
     /// for.
     pub fn sync(&mut self, work: &Work, interim: &dyn Fn(View), progress: Progress) -> Result<()> {
         self.unchecked = Unchecked::All;
+        let everything = Work::everything(Cause::Events);
+        let work = if self.scanner.find_root() { &everything } else { work };
         let Self { store, cache, scanner, search, .. } = self;
         let (plan, ()) = rayon::join(
             || cache.refresh(store).and_then(|_| Plan::new(work, cache, scanner)),
@@ -64,6 +68,7 @@ impl Indexer {
             interim(self.view_with(Some(UNFINISHED)));
             let _writing = self.index_dir.lock_for_writing()?;
             self.store.refuse_if_replaced()?;
+            self.store.refuse_if_given_away(self.scanner.given())?;
             if self.store.sequence()? != self.cache.catalog.sequence {
                 self.unchecked = Unchecked::All;
                 self.cache.refresh(&self.store)?;

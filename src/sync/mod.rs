@@ -19,6 +19,7 @@ mod view;
 
 pub use catalog_cache::CatalogCache;
 pub use git_import::import as import_git_history;
+pub use identity::continuation::Successor;
 pub use indexer::Indexer;
 pub use plan::{Cause, Plan, Work};
 pub use queue::SyncQueue;

@@ -49,7 +49,7 @@ impl IndexerThread {
                 queue.hear(signal);
             }
         };
-        let watcher = Arc::new(Watcher::start(indexer.scanner.root(), &indexer.index_dir, hear));
+        let watcher = Arc::new(Watcher::start(indexer.scanner.given(), &indexer.index_dir, hear));
         indexer.scanner.watch_with(watcher.clone());
         let indexer_thread = Self {
             indexer,

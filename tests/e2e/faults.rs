@@ -175,6 +175,29 @@ fn a_store_from_a_newer_release_is_refused_and_left_untouched() {
 }
 
 #[test]
+fn saves_go_on_while_another_program_reads_the_store() {
+    let site = waterworks();
+    let mut reader = site.reader();
+    let outsider = rusqlite::Connection::open(site.index.join("pressmark.db")).unwrap();
+    outsider.execute_batch("BEGIN; SELECT count(*) FROM sqlite_schema").unwrap();
+    let log_size = || site.index.join("pressmark.db-wal").metadata().unwrap().len();
+    // Were each save to wait for the reader, this would count as a hang.
+    let mut version = 0;
+    wait_until("a long log", || {
+        version += 1;
+        site.write("meter.md", article("Meter", &version.to_string()));
+        assert_eq!(reader.best("meter")["version"], version);
+        log_size() > 8 << 20
+    });
+    drop(outsider);
+    wait_until("the log to be emptied", || {
+        site.append("meter.md", "Again.\n");
+        reader.best("meter");
+        log_size() < 1 << 20
+    });
+}
+
+#[test]
 fn a_restart_with_nothing_changed_indexes_nothing_again() {
     let site = waterworks();
     let before = snapshot(&site.index.join("search"));

@@ -116,6 +116,33 @@ fn hidden_ignored_and_linked_files_are_left_out() {
 }
 
 #[test]
+fn conflict_copies_are_left_out_and_reported() {
+    let copies = [
+        "pay (conflicted copy 2026-11-03 101500).md",
+        "pay (Sam's conflicted copy 2026-11-03 (1)).md",
+        "pay (In Konflikt stehende Kopie von Sam 2026-11-03).md",
+        "pay (SFConflict sam@shop.example 2026-11-03-10-15-00).md",
+        "pay.sync-conflict-20261103-101500-AB12CD3.md",
+        "pay_conflict-20261103-101500.md",
+        "pay_Office_Nov-03-101500-2026_Conflict.md",
+        "pay-DESKTOP-AB12CD3.md",
+        "pay-LAPTOP-AB12CD34-2.md",
+    ];
+    let originals = [
+        "Conflict of interest (2026-11-03).md",
+        "Disputes (copyright conflicts).md",
+        "SETUP-DESKTOP-WINDOWS.md",
+        "conflicted copy.md",
+        "sync-conflict-resolution.md",
+    ];
+    let site = Site::new();
+    copies.iter().chain(&originals).for_each(|path| site.write(path, "Text."));
+    site.write("hr (Case Conflict)/pay.md", "Text.");
+    assert_eq!(site.staff().list("path"), originals);
+    assert_eq!(site.problems(), sorted(copies.into_iter().chain(["hr (Case Conflict)"])));
+}
+
+#[test]
 fn the_enclosing_repositorys_ignore_files_count_unless_they_ignore_the_folder() {
     for (ignored, served) in [("draft.md\n", &["a.md"][..]), ("guide/\n", &["a.md", "draft.md"])] {
         let mut site =

@@ -138,6 +138,19 @@ fn a_move_with_an_edit_keeps_the_id_given_the_same_title_or_file_name() {
 }
 
 #[test]
+fn a_note_titled_by_its_file_name_keeps_its_id_if_it_is_nearly_the_same() {
+    let note = |seed| article("", seed).replacen("# ", "", 1);
+    let mixed = note("one") + &note("one and a half")[..200];
+    for (content, expected) in [(note("one") + "Pegs.\n", "vault 2"), (mixed, "safe 1")] {
+        let site = Site::with(&[("vault.md", note("one"))]);
+        site.reindex();
+        site.remove("vault.md");
+        site.write("safe.md", content);
+        assert_eq!(site.reader().list("uri version"), [uri(expected)]);
+    }
+}
+
+#[test]
 fn a_lookalike_never_inherits_an_id() {
     for (path, content, row) in [
         ("yurts.md", article("Tents", "unlike"), "yurts.md yurts 1"),
@@ -252,12 +265,13 @@ fn a_pin_opens_its_own_words_in_another_index_or_is_refused() {
     site.append("tents.md", "Pegs.\n");
     let second = site.reader().pin("tents");
     let hash = second.strip_prefix(&uri("tents/versions/2-")).unwrap();
-    assert!(hash.len() == 6 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    assert!(hash.len() == 10 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()));
 
     site.index.set_file_name("another-index");
     let mut reader = site.reader();
     assert_eq!(reader.list("version"), ["1"]);
     assert_eq!(reader.read(&second), tents() + "Pegs.\n");
+    assert_eq!(reader.read(&second[..second.len() - 4]), tents() + "Pegs.\n");
     reader.assert_refused(&first);
 }
 

@@ -1,5 +1,6 @@
 //! Which document each file is, and which ID it has.
 
+pub mod continuation;
 pub mod ids;
 pub mod matching;
 pub mod moves;

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use rayon::prelude::*;
 
 use super::namesakes::{self, Member, Side, group};
-use super::similarity::{HALF_ALIKE, Sketch};
+use super::similarity::{HALF_ALIKE, NEARLY_THE_SAME, Sketch};
 use crate::model::{Document, DocumentKey, Presence, TenantKey, TextHash, path};
 use crate::sync::content::Content;
 
@@ -51,13 +51,16 @@ impl Newcomer {
         }
     }
 
-    /// Whether there is more than shared wording to say that it is this document.
-    pub fn is_twin_or_namesake(&self, document: &Document) -> bool {
+    /// Whether it is this document, given that the two are half alike.
+    pub fn is_renamed(&self, document: &Document, texts: &impl Texts) -> bool {
         let name = namesakes::telling_name(&self.path);
         let has_name = name.is_some() && name == namesakes::telling_name(&document.path);
         self.hash == document.hash
             || has_name
             || self.title.is_some() && self.has_title_of(document)
+            || self.title.is_none()
+                && document.facts.title.is_none()
+                && similarity(self, document, texts) >= NEARLY_THE_SAME
     }
 
     fn could_be(&self, document: &Document) -> bool {
@@ -157,10 +160,10 @@ impl<'a> Matching<'a> {
         of_new: impl Fn(&'a Newcomer) -> Option<K>,
         of_old: impl Fn(&'a Document) -> Option<K>,
     ) {
-        let delta = group(self.newcomers.iter().filter_map(|&new| Some((of_new(new)?, new))));
+        let newer = group(self.newcomers.iter().filter_map(|&new| Some((of_new(new)?, new))));
         let olds = group(self.documents.iter().filter_map(|&old| Some((of_old(old)?, old))));
         let pairs =
-            delta.iter().filter_map(|(key, delta)| match (&delta[..], &olds.get(key)?[..]) {
+            newer.iter().filter_map(|(key, newer)| match (&newer[..], &olds.get(key)?[..]) {
                 ([new], [old]) => Some((*new, *old)),
                 _ => None,
             });
@@ -213,10 +216,10 @@ impl<'a> Matching<'a> {
     }
 
     fn pair_alike(&mut self, is_eligible: impl Fn(&Document) -> bool, texts: &impl Texts) {
-        let delta: Vec<_> = self.newcomers.iter().copied().filter(|new| !new.is_blank).collect();
+        let newer: Vec<_> = self.newcomers.iter().copied().filter(|new| !new.is_blank).collect();
         let olds: Vec<_> = self.documents.iter().copied().filter(|old| is_eligible(old)).collect();
         let new_side = Side {
-            members: delta
+            members: newer
                 .iter()
                 .map(|new| Member {
                     tenant: new.tenant,
@@ -224,7 +227,7 @@ impl<'a> Matching<'a> {
                     title: new.title.as_deref(),
                 })
                 .collect(),
-            text: &|index| texts.of_file(&delta[index].path),
+            text: &|index| texts.of_file(&newer[index].path),
         };
         let old_side = Side {
             members: olds
@@ -238,7 +241,7 @@ impl<'a> Matching<'a> {
             text: &|index| texts.of_document(olds[index]),
         };
         let pairs = namesakes::pair(&new_side, &old_side);
-        self.accept(pairs.into_iter().map(|(new, old)| (delta[new], olds[old])).collect());
+        self.accept(pairs.into_iter().map(|(new, old)| (newer[new], olds[old])).collect());
     }
 
     /// People move an old edition aside and write the new one in its place.

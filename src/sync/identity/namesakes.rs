@@ -1,12 +1,12 @@
 //! Pairing files that moved and changed at once: they share a title or a file name, and half their
-//! wording.
+//! wording. Files without titles of their own may share nearly all their wording instead.
 
 use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::similarity::{HALF_ALIKE, Sketch};
+use super::similarity::{HALF_ALIKE, NEARLY_THE_SAME, Sketch};
 use crate::model::{TenantKey, path};
 
 /// Among more namesakes than this, only those that share rare wording are compared.
@@ -40,32 +40,33 @@ impl Side<'_> {
 
 /// The indexes of the namesakes that are each other's closest text.
 pub fn pair(new_side: &Side, old_side: &Side) -> Vec<(usize, usize)> {
-    let (mut delta, olds) = (new_side.by_label(), old_side.by_label());
-    delta.retain(|label, _| olds.contains_key(label));
-    let new_sketches = new_side.sketches(delta.values().flatten().copied().collect());
+    let (mut newer, olds) = (new_side.by_label(), old_side.by_label());
+    newer.retain(|label, _| olds.contains_key(label));
+    let new_sketches = new_side.sketches(newer.values().flatten().copied().collect());
     let old_sketches =
-        old_side.sketches(delta.keys().flat_map(|label| &olds[label]).copied().collect());
+        old_side.sketches(newer.keys().flat_map(|label| &olds[label]).copied().collect());
 
     let mut candidates = Vec::new();
-    for (label, delta) in &delta {
+    for (label, newer) in &newer {
         let olds: Vec<_> = olds[label].iter().map(|old| (*old, &old_sketches[old])).collect();
+        let needed = if label.1 == Label::Untitled { NEARLY_THE_SAME } else { HALF_ALIKE };
         let crowd = (olds.len() > CROWD).then(|| Crowd::new(&olds));
-        for &new in delta {
+        for &new in newer {
             match &crowd {
-                Some(crowd) => {
-                    candidates.extend(crowd.closest(&new_sketches[&new]).map(|old| (new, old)))
-                }
-                None => candidates.extend(olds.iter().map(|(old, _)| (new, *old))),
+                Some(crowd) => candidates
+                    .extend(crowd.closest(&new_sketches[&new]).map(|old| (new, old, needed))),
+                None => candidates.extend(olds.iter().map(|(old, _)| (new, *old, needed))),
             }
         }
     }
-    candidates.sort_unstable();
-    candidates.dedup();
-    let scored = candidates.into_par_iter().filter_map(|(new, old)| {
+    // Of a pair's labels, the one that asks least counts.
+    candidates.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(a.2.total_cmp(&b.2)));
+    candidates.dedup_by_key(|(new, old, _)| (*new, *old));
+    let scored = candidates.into_par_iter().filter_map(|(new, old, needed)| {
         let similarity = new_sketches[&new].similarity(&old_sketches[&old]);
         let closeness =
             (similarity, shared_names(new_side.members[new].path, old_side.members[old].path));
-        (similarity >= HALF_ALIKE).then_some((new, old, closeness))
+        (similarity >= needed).then_some((new, old, closeness))
     });
     mutual_best(&scored.collect::<Vec<_>>())
 }
@@ -76,7 +77,7 @@ pub fn group<K: Hash + Eq, T>(items: impl IntoIterator<Item = (K, T)>) -> HashMa
     groups
 }
 
-fn shared_names(a: &str, b: &str) -> usize {
+pub fn shared_names(a: &str, b: &str) -> usize {
     a.rsplit('/').zip(b.rsplit('/')).take_while(|(a, b)| a == b).count()
 }
 
@@ -84,6 +85,7 @@ fn shared_names(a: &str, b: &str) -> usize {
 enum Label {
     Title(String),
     FileName(String),
+    Untitled,
 }
 
 /// A title or name for comparing, unless any folder might have it.
@@ -107,6 +109,7 @@ fn labels(
         .map(Label::Title)
         .into_iter()
         .chain(name)
+        .chain(title.is_none().then_some(Label::Untitled))
         .map(move |label| (tenant, label))
 }
 

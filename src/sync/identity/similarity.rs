@@ -7,6 +7,7 @@ use foldhash::quality::FixedState;
 use crate::search::analysis::each_word;
 
 pub const HALF_ALIKE: f32 = 0.5;
+pub const NEARLY_THE_SAME: f32 = 0.9;
 /// Enough for an error of a few per cent. Shorter texts are compared exactly.
 const SAMPLE_SIZE: usize = 512;
 /// Single words and pairs are shared by any two texts on one subject.

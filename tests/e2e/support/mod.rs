@@ -12,7 +12,7 @@ pub use client::{Client, ERAS, Era, LIST_CHANGED, UPDATED, modern_meta};
 pub use provider::Provider;
 pub use serde_json::{Value, json};
 pub use server::Server;
-pub use site::{Site, files_below, hold_off_spawns, run, spawn};
+pub use site::{Run, Site, files_below, hold_off_spawns, run, spawn};
 
 /// How long anything may take before a test calls it a hang.
 pub const DEADLINE: Duration = Duration::from_secs(90);
