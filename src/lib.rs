@@ -24,21 +24,28 @@
 //! `examples/ask.rs` does. Every call blocks, and none needs an async runtime.
 
 #![warn(missing_docs)]
+// The full build finds what is unused. A smaller one only leaves more of the core uncalled.
+#![cfg_attr(not(all(feature = "http", feature = "semantic")), allow(dead_code, unused_imports))]
 
 mod access;
 mod admin;
 mod api;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod config;
 mod error;
 mod folder;
 mod formats;
+#[cfg(feature = "http")]
 mod http;
 mod index_dir;
+#[cfg(feature = "http")]
 mod listen;
+#[cfg(feature = "cli")]
 mod mcp;
 mod model;
+#[cfg(any(feature = "http", feature = "semantic"))]
 mod net;
 mod search;
 mod secret;
@@ -48,6 +55,7 @@ mod sync;
 #[cfg(test)]
 mod testing;
 mod text;
+#[cfg(feature = "http")]
 mod web;
 
 pub use access::Caller;

@@ -1,6 +1,7 @@
 //! The `pressmark` command.
 
 mod args;
+#[cfg(feature = "http")]
 mod browse;
 mod colour;
 mod eval;
@@ -50,6 +51,9 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Setup { host, folder_args, name, caller_args } => {
             setup::run(host, &name, folder_args, caller_args)
         }
+        #[cfg(not(feature = "http"))]
+        Command::Browse { .. } => Err(serve::lacks_http("browse")),
+        #[cfg(feature = "http")]
         Command::Browse { folder_args, port, caller_args } => {
             browse::run(folder_args.into(), caller_args.into(), port)
         }

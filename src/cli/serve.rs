@@ -9,7 +9,6 @@ use super::failure::Failure;
 use super::flags::{CallerArgs, FolderArgs};
 use crate::api::Library;
 use crate::config::FILE_NAME;
-use crate::http::{self, AuditLog};
 use crate::{Error, mcp};
 
 #[derive(Args)]
@@ -44,6 +43,17 @@ impl Serve {
     }
 }
 
+#[cfg(not(feature = "http"))]
+fn over_http(_: Library, _: SocketAddr, _: Option<PathBuf>) -> Result<(), Failure> {
+    Err(lacks_http("--http"))
+}
+
+#[cfg(not(feature = "http"))]
+pub fn lacks_http(asked: &str) -> Failure {
+    Failure::Other(format!("this build has no {asked}. Build Pressmark with `--features http`"))
+}
+
+#[cfg(feature = "http")]
 fn over_http(
     library: Library,
     address: SocketAddr,
@@ -51,7 +61,8 @@ fn over_http(
 ) -> Result<(), Failure> {
     let members = library.members()?;
     let audit_log = audit_log.unwrap_or_else(|| members.default_audit_log());
-    let audit = AuditLog::open(&audit_log, &crate::index_dir::resolve(library.folder()))?;
+    let audit =
+        crate::http::AuditLog::open(&audit_log, &crate::index_dir::resolve(library.folder()))?;
     let socket = TcpListener::bind(address).map_err(|error| {
         Failure::Other(format!("cannot listen on {address}: {error}. Give --http another address"))
     })?;
@@ -61,7 +72,7 @@ fn over_http(
     if !address.ip().is_loopback() {
         tracing::warn!("this server has no TLS: let only a proxy that has it reach this address");
     }
-    Ok(http::serve(socket, library, members, audit)?)
+    Ok(crate::http::serve(socket, library, members, audit)?)
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {

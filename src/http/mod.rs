@@ -9,6 +9,7 @@ mod limits;
 mod oauth;
 mod refusal;
 mod routes;
+mod signature;
 mod stream_guard;
 
 use std::io;

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::keys::Keys;
 use super::refusal::Refusal;
+use super::signature;
 use crate::config::OAuthRules;
 
 /// How far the provider's clock may be from this one.
@@ -47,6 +48,7 @@ pub async fn verify(
     resource: &str,
     keys: &Keys,
 ) -> Result<VerifiedToken, Refusal> {
+    signature::install();
     let header = jsonwebtoken::decode_header(token)
         .map_err(|_| Refusal::BadToken("is no JWT with a supported algorithm"))?;
     // With a shared secret, whoever knows the published key could sign.

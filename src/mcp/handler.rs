@@ -71,9 +71,13 @@ impl Handler {
         )
     }
 
+    #[cfg_attr(not(feature = "http"), expect(unused_variables))]
     fn reach_of<'a>(&'a self, context: &'a Context) -> &'a Reach {
-        let head = context.extensions.get::<axum::http::request::Parts>();
-        head.and_then(|head| head.extensions.get()).unwrap_or(&self.reach)
+        #[cfg(feature = "http")]
+        if let Some(head) = context.extensions.get::<axum::http::request::Parts>() {
+            return head.extensions.get().unwrap_or(&self.reach);
+        }
+        &self.reach
     }
 
     /// Work that must wait for indexing, or could hold up other callers, is done on another thread.

@@ -1,6 +1,7 @@
 //! The Model Context Protocol over stdio and HTTP. The only module that names rmcp.
 
 mod completion;
+#[cfg(feature = "http")]
 mod endpoint;
 mod handler;
 mod notify;
@@ -9,6 +10,7 @@ mod reach;
 mod record;
 mod resources;
 mod schema;
+#[cfg(feature = "http")]
 mod sessions;
 mod tools;
 mod transport;
@@ -20,6 +22,7 @@ use rmcp::service::ServerInitializeError;
 use rmcp::{ErrorData, ServiceExt};
 use tokio_util::sync::CancellationToken;
 
+#[cfg(feature = "http")]
 pub use endpoint::{Call, Endpoint};
 pub use reach::Remote;
 pub use record::{Record, Shown};

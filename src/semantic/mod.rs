@@ -1,6 +1,7 @@
 //! Search by meaning: the models, and keeping their vectors in line with the documents.
 
 mod embedder;
+#[cfg_attr(not(feature = "semantic"), path = "model/absent.rs")]
 pub mod model;
 mod options;
 mod readiness;

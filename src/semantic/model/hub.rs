@@ -213,3 +213,34 @@ fn sha256_of(content: &[u8]) -> String {
     let digest = ring::digest::digest(&ring::digest::SHA256, content);
     digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[test]
+    fn a_stalled_download_is_given_up_and_keeps_what_came() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let endpoint = format!("http://{}", listener.local_addr().unwrap());
+        thread::spawn(move || {
+            let stall = |mut stream: std::net::TcpStream| {
+                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+                let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+                let is_head = request[0].starts_with("HEAD");
+                let head = "HTTP/1.1 200 \r\nconnection: close\r\ncontent-length: 9\r\n\r\n";
+                write!(stream, "{head}{}", if is_head { "" } else { "abc" }).unwrap();
+                stream
+            };
+            listener.incoming().flatten().map(stall).collect::<Vec<_>>()
+        });
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(WEIGHTS);
+        let hub = Hub::new(&endpoint, None, Duration::from_millis(500)).unwrap();
+        let error = hub.fetch("shop/words", "main", WEIGHTS, &path, &|_, _| {}).unwrap_err();
+        assert!(error.contains("timeout"), "{error}");
+        assert_eq!(fs::read(path).unwrap(), b"abc");
+    }
+}

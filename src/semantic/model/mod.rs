@@ -1,4 +1,5 @@
 //! Models that run on the CPU: one turns a text into a vector, and one scores a passage for a query.
+//! `absent.rs` has the same interface for a build without them.
 
 mod bert;
 mod cache;

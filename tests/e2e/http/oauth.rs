@@ -2,8 +2,6 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
-use jsonwebtoken::{Algorithm, EncodingKey};
-
 use super::*;
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
@@ -68,9 +66,8 @@ fn every_part_of_a_token_is_checked() {
             "{claims}"
         );
     }
-    let shared = EncodingKey::from_secret(b"known to all").unwrap();
-    for (algorithm, key) in [(Algorithm::EdDSA, Provider::key(9)), (Algorithm::HS256, shared)] {
-        let token = provider.sign(json!({"sub": "rita"}), 0, algorithm, &key);
+    for (algorithm, seed) in [("EdDSA", 9), ("HS256", 0)] {
+        let token = provider.sign(json!({"sub": "rita"}), 0, algorithm, seed);
         server.peer(&token).knock().expect(401);
     }
     assert_eq!(provider.keys.fetches.load(SeqCst), 1);
@@ -105,7 +102,7 @@ fn keys_rotate_and_unknown_ones_do_not_flood_the_provider() {
 
     provider.keys.is_down.store(true, SeqCst);
     for key_id in 10..60 {
-        let token = provider.sign(rita(), key_id, Algorithm::EdDSA, &Provider::key(key_id));
+        let token = provider.sign(rita(), key_id, "EdDSA", key_id);
         server.peer(&token).knock().expect(401);
     }
     assert!(provider.keys.fetches.load(SeqCst) < 10);

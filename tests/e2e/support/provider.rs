@@ -7,14 +7,13 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::get;
 use axum::{Json, Router};
-use jsonwebtoken::jwk::Jwk;
-use jsonwebtoken::{Algorithm, EncodingKey, Header};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use ring::hmac;
+use ring::signature::{Ed25519KeyPair, KeyPair};
 use tokio::runtime::Runtime;
 
 use super::*;
 
-/// What comes before the seed in the PKCS #8 form of an Ed25519 key.
-const KEY_HEAD: &[u8] = b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
 /// `{"alg":"none"}` in base64url.
 const UNSIGNED_HEAD: &str = "eyJhbGciOiJub25lIn0";
 
@@ -57,33 +56,37 @@ impl Provider {
     /// A good token, but for what `claims` override. A null leaves a claim out.
     pub fn token(&self, claims: Value) -> String {
         let seed = self.keys.current.load(SeqCst);
-        self.sign(claims, seed, Algorithm::EdDSA, &Self::key(seed))
+        self.sign(claims, seed, "EdDSA", seed)
     }
 
     pub fn unsigned_token(&self, claims: Value) -> String {
         format!("{UNSIGNED_HEAD}.{}.", self.token(claims).split('.').nth(1).unwrap())
     }
 
-    pub fn key(seed: u8) -> EncodingKey {
-        EncodingKey::from_ed_der(&[KEY_HEAD, &[seed; 32]].concat())
-    }
-
-    pub fn sign(
-        &self,
-        claims: Value,
-        key_id: u8,
-        algorithm: Algorithm,
-        key: &EncodingKey,
-    ) -> String {
+    /// With `HS256`, the secret is the public key, which anybody can have.
+    pub fn sign(&self, claims: Value, key_id: u8, algorithm: &str, seed: u8) -> String {
         let expiry = jsonwebtoken::get_current_timestamp() + 3600;
         let mut all = json!({"iss": self.issuer, "aud": Self::AUDIENCE, "exp": expiry});
         let all = all.as_object_mut().unwrap();
         all.extend(claims.as_object().unwrap().clone());
         all.retain(|_, value| !value.is_null());
-        let mut header = Header::new(algorithm);
-        header.kid = Some(key_id.to_string());
-        jsonwebtoken::encode(&header, all, key).unwrap()
+        let header = json!({"alg": algorithm, "kid": key_id.to_string()});
+        let message = [header, json!(all)].map(|part| base64(part.to_string())).join(".");
+        let secret = hmac::Key::new(hmac::HMAC_SHA256, key(seed).public_key().as_ref());
+        let signature = match algorithm {
+            "HS256" => base64(hmac::sign(&secret, message.as_bytes())),
+            _ => base64(key(seed).sign(message.as_bytes())),
+        };
+        format!("{message}.{signature}")
     }
+}
+
+fn key(seed: u8) -> Ed25519KeyPair {
+    Ed25519KeyPair::from_seed_unchecked(&[seed; 32]).unwrap()
+}
+
+fn base64(bytes: impl AsRef<[u8]>) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(bytes)
 }
 
 async fn publish(State(keys): State<Arc<Keys>>) -> Result<Json<Value>, StatusCode> {
@@ -92,7 +95,7 @@ async fn publish(State(keys): State<Arc<Keys>>) -> Result<Json<Value>, StatusCod
         return Err(StatusCode::BAD_GATEWAY);
     }
     let seed = keys.current.load(SeqCst);
-    let mut key = Jwk::from_encoding_key(&Provider::key(seed), Algorithm::EdDSA).unwrap();
-    key.common.key_id = Some(seed.to_string());
+    let point = base64(key(seed).public_key());
+    let key = json!({"kty": "OKP", "crv": "Ed25519", "alg": "EdDSA", "kid": seed.to_string(), "x": point});
     Ok(Json(json!({"keys": [{"kty": "of-the-future", "use": 7}, key]})))
 }
