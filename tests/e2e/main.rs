@@ -19,6 +19,7 @@ mod identity;
 mod index_dir;
 mod links;
 mod model;
+mod models;
 mod protocol;
 mod readme;
 mod resources;
