@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
-use crate::Result;
-use crate::config::{Credentials, Rules};
-use crate::model::{Catalog, Tenant, TenantKey};
+use super::Grant;
+use crate::config::{Credentials, FILE_NAME, Role, Rules};
+use crate::model::{Catalog, TenantKey};
+use crate::{Error, Result};
 
 /// Someone whom the rules admitted when the connection began.
 #[derive(Debug)]
@@ -16,23 +17,19 @@ pub struct Caller {
     description: Option<String>,
 }
 
-/// The callers who see the same documents.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Audience {
-    pub tenant: TenantKey,
-    pub is_staff: bool,
-}
-
-/// What the rules of one moment allow a caller.
-pub(crate) struct Grant {
-    pub tenant: Tenant,
-    pub is_staff: bool,
-}
-
 impl Caller {
     pub(crate) fn admitted(rules: &Rules, credentials: Credentials) -> Result<Self> {
-        let (tenant, _) = rules.identify(&credentials)?;
-        let description = rules.tenants.get(tenant).and_then(|tenant| tenant.description.clone());
+        let membership = rules.identify(&credentials)?;
+        let tenant = membership.tenant;
+        let mut asked = credentials.groups.iter();
+        if let Some(group) = asked.find(|group| !membership.groups.contains(&group.as_str())) {
+            let known: Vec<_> = rules.tenants[tenant].groups.keys().collect();
+            return Err(Error::Caller(format!(
+                "this caller cannot be in a group {group:?}: tenant {tenant} has the groups \
+                 {known:?}. Correct --group, or add the group to {FILE_NAME}"
+            )));
+        }
+        let description = rules.tenants[tenant].description.clone();
         Ok(Self {
             tenant: tenant.to_owned(),
             tenant_key: OnceLock::new(),
@@ -64,15 +61,16 @@ impl Caller {
         });
         // Credentials that name no tenant lead wherever they would for a new connection.
         let afresh = Some(&self.credentials).filter(|credentials| credentials.tenant.is_none());
-        let (name, role) =
+        let membership =
             in_own.iter().chain(afresh).find_map(|credentials| rules.identify(credentials).ok())?;
-        let tenant = catalog.tenant_named(name)?.clone();
-        Some(Grant { tenant, is_staff: role.is_staff() })
-    }
-}
-
-impl Grant {
-    pub fn audience(&self) -> Audience {
-        Audience { tenant: self.tenant.key, is_staff: self.is_staff }
+        let role = membership.role;
+        // Owners read every group's documents, so all of them can share one grant.
+        let groups = membership.groups.into_iter().filter(|_| role != Role::Owner);
+        Some(Grant {
+            tenant: catalog.tenant_named(membership.tenant)?.key,
+            role,
+            groups: groups.map(str::to_owned).collect(),
+            is_outsider: rules.names_tenants && !role.is_staff(),
+        })
     }
 }

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
+use crate::access::{PatternCheck, Policy, reader_in_doubt, unknown_access};
 use crate::config::FILE_NAME;
-use crate::model::{Document, Problem, Tenant};
+use crate::model::{Audience, Document, Problem, Tenant, Wait, date};
 use crate::search::analysis::MAX_DISTINCT_WORDS;
 use crate::sync::View;
 
@@ -23,10 +24,15 @@ pub fn in_files(view: &View) -> Vec<Problem> {
         let present = view.catalog.documents().filter(|document| document.has_file());
         present.map(|document| ((document.tenant, &*document.id), document.local_path())).collect()
     });
-    for document in view.catalog.documents().filter(|document| document.is_live()) {
+    let is_served = |document: &Document| {
+        document.is_live()
+            && !document.access.is_closed_to_all()
+            && document.access.limit != Audience::nobody()
+    };
+    for document in view.catalog.documents().filter(|document| is_served(document)) {
         problems.extend(in_text(document));
         let duplicate = duplicate_id(document, |id| holders.get(&(document.tenant, id)).copied());
-        let of_standing = duplicate.into_iter().chain(held_back(view, document));
+        let of_standing = duplicate.into_iter().chain(doubtful_access(view, document));
         problems.extend(of_standing.map(|message| Problem::new(&*document.path, message)));
     }
     problems
@@ -51,40 +57,53 @@ fn duplicate_id<'a>(
     ))
 }
 
-fn held_back(view: &View, document: &Document) -> Option<String> {
-    let pattern = document.hidden_by.as_ref()?;
-    let patterns = view.rules.staff_only(&view.catalog.tenants, document.tenant)?;
-    patterns.find(document.local_path(), false).is_none().then(|| {
-        format!("staff-only, because the pattern {pattern:?} hid it before it moved. Correct or remove that pattern")
-    })
+fn doubtful_access(view: &View, document: &Document) -> Option<String> {
+    let rules = view.rules.of_tenant(&view.catalog.tenants, document.tenant)?;
+    let value = unknown_access(rules, document.facts.marks.as_ref()?)?;
+    let groups = rules.groups.keys().map(String::as_str);
+    let known: Vec<_> = [Audience::PUBLIC, Audience::STAFF].into_iter().chain(groups).collect();
+    Some(format!(
+        "{}-only, because access is {value:?}. Write one of: {}",
+        reader_in_doubt(rules),
+        known.join(", ")
+    ))
 }
 
-/// In the rules of a tenant with these documents.
-pub fn in_rules(
-    view: &View,
-    root: &Path,
-    tenant: &Tenant,
-    documents: &[&Document],
-) -> Vec<Problem> {
-    let Tenant { name, path, key, .. } = tenant;
-    let mut messages = Vec::new();
-    if !root.join(path).is_dir() {
-        messages.push(format!(
-            "tenant {name} has the path {path:?}, and there is no such folder. Correct it"
-        ));
+/// What the rules hold back, and what is wrong with them. These are for the operator alone.
+pub fn in_rules(view: &View, root: &Path) -> Vec<Problem> {
+    let catalog = &view.catalog;
+    let missing = catalog.active_tenants().filter(|tenant| !root.join(&tenant.path).is_dir());
+    let missing = missing.map(|Tenant { name, path, .. }| {
+        format!("tenant {name} has the path {path:?}, and there is no such folder. Correct it")
+    });
+    let unmatched = PatternCheck::default().unmatched(root, &view.rules, &[]);
+    let in_file = missing.chain(unmatched.iter().map(ToString::to_string));
+    let mut problems: Vec<_> = in_file.map(|message| Problem::new(FILE_NAME, message)).collect();
+    let policy = Policy { rules: &view.rules, tenants: &catalog.tenants, now: date::now() };
+    for document in catalog.documents().filter(|document| document.is_live()) {
+        let message = waiting(document).or_else(|| still_hidden(&policy, document));
+        problems.extend(message.map(|message| Problem::new(&*document.path, message)));
     }
-    let files: Vec<_> = documents.iter().map(|document| document.local_path()).collect();
-    let patterns = view.rules.staff_only(&view.catalog.tenants, *key);
-    for pattern in patterns.map(|patterns| patterns.idle(&files)).unwrap_or_default() {
-        let is_held = |document: &&&Document| document.hidden_by.as_deref() == Some(pattern);
-        let holding = match documents.iter().filter(is_held).count() {
-            0 => String::new(),
-            held => format!(", and keeps {held} hidden that it once did"),
-        };
-        messages.push(format!(
-            "the staff_only pattern {pattern:?} of tenant {name} matches no document{holding}. \
-             Correct or remove it"
-        ));
-    }
-    messages.into_iter().map(|message| Problem::new(FILE_NAME, message)).collect()
+    problems
+}
+
+fn waiting(document: &Document) -> Option<String> {
+    let until = match document.access.wait? {
+        Wait::Date(_) => return None,
+        Wait::Git => {
+            "git has finished changing the folder. If no git is running, delete its index.lock"
+        }
+        Wait::Reading => "this file and pressmark.toml have been saved whole and can be read",
+        Wait::Pattern => "every pattern in pressmark.toml names a file or folder",
+    };
+    Some(format!("shown to nobody new until {until}"))
+}
+
+fn still_hidden(policy: &Policy, document: &Document) -> Option<String> {
+    document.hidden_by.as_ref()?;
+    let pattern = &policy.patterns_from_elsewhere(document).first()?.pattern;
+    Some(format!(
+        "still hidden by the pattern {pattern:?}, from under which it was moved or copied. To \
+         publish it, give it `access: public` or name it in the tenant's `public` patterns"
+    ))
 }

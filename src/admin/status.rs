@@ -31,6 +31,8 @@ pub struct Status {
     /// Of search by meaning, for each model.
     pub semantic: Vec<EmbeddingStatus>,
     pub problems: Vec<Problem>,
+    #[serde(skip)]
+    has_groups: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -56,8 +58,9 @@ impl Library {
         }
         for TenantStatus { name, .. } in &status.tenants {
             let tenant = Some(name.clone());
-            let staff = self.admit(Credentials { user: None, tenant, role: Role::Staff })?;
-            let shelf = self.shelf(&staff);
+            let owner =
+                self.admit(Credentials { tenant, role: Role::Owner, ..Credentials::default() })?;
+            let shelf = self.shelf(&owner);
             let map = LinkMap::of(&shelf);
             status.problems.extend(LinkCheck::default().run(&shelf, &map, Some(self.folder()))?);
         }
@@ -76,10 +79,10 @@ impl Library {
             .for_each(|document| by_tenant.entry(document.tenant).or_default().push(document));
 
         let mut problems = problems::in_files(&view);
+        problems.extend(problems::in_rules(&view, self.folder()));
         let mut tenants = Vec::new();
         for tenant in catalog.active_tenants() {
             let documents = by_tenant.remove(&tenant.key).unwrap_or_default();
-            problems.extend(problems::in_rules(&view, self.folder(), tenant, &documents));
             let staff_only = documents.iter().filter(|document| document.is_staff_only()).count();
             tenants.push(TenantStatus {
                 name: tenant.name.clone(),
@@ -109,6 +112,7 @@ impl Library {
             tenants,
             freshness,
             problems,
+            has_groups: view.rules.tenants.values().any(|tenant| !tenant.groups.is_empty()),
         }
     }
 }
@@ -116,7 +120,11 @@ impl Library {
 impl Status {
     /// The counts, and where the staff-only documents went.
     pub fn summary(&self) -> String {
-        let hint = if self.staff_only > 0 { " (--role staff reads them)" } else { "" };
+        let hint = match (self.staff_only, self.has_groups) {
+            (0, _) => "",
+            (_, false) => " (--role staff reads them)",
+            (_, true) => " (--role staff reads them, and --group NAME those of a group)",
+        };
         self.counts() + hint
     }
 

@@ -80,12 +80,10 @@ impl Shelf<'_> {
             };
             versions.iter().position(|version| version.number == number).ok_or_else(unknown)
         };
-        let pinned = opened
-            .uri
-            .pin
-            .as_ref()
-            .map(|pin| pin.choose(&versions).map(|version| version.number).ok_or_else(refusal))
-            .transpose()?;
+        let pinned = opened.uri.pin.as_ref().map(|pin| opened.pinned(pin)?.ok_or_else(refusal));
+        // The history behind a version that is not listed is that of the document.
+        let pinned = pinned.transpose()?.filter(|version| versions.contains(version));
+        let pinned = pinned.map(|version| version.number);
         let to = request.to_version.or(pinned).map_or(Ok(0), place_of)?;
         let from = request.from_version.map_or(Ok(to + 1), place_of)?;
 
@@ -131,7 +129,7 @@ impl Opened<'_> {
                 "The document was deleted by then, at {since}. Give an earlier as_of."
             )));
         }
-        let versions = self.versions()?;
+        let versions = self.all_versions()?;
         let place = versions.iter().position(|version| version.changed_at <= moment);
         let oldest = versions.last().map(|version| version.changed_at).unwrap_or_default();
         let place = place.ok_or_else(|| {
@@ -142,10 +140,10 @@ impl Opened<'_> {
         // When the next version has been erased, nobody knows whether it had come by then.
         let next =
             place.checked_sub(1).map_or(self.document.version + 1, |newer| versions[newer].number);
-        if next != versions[place].number + 1 {
+        if next != versions[place].number + 1 || self.is_unlisted(&versions, place) {
             return Err(Error::invalid(
-                "A version from around that date has been erased. Choose one from the document's \
-                 history.",
+                "The version from around that date has been erased or is not listed. Choose one \
+                 from the document's history.",
             ));
         }
         Ok(versions[place].clone())

@@ -7,7 +7,7 @@ use super::shelf::ReadContext;
 use super::{LiveLibrary, Options, Shelf};
 use crate::Result;
 use crate::access::{self, Caller, Members};
-use crate::config::{self, Credentials, Rules};
+use crate::config::{Credentials, Rules};
 use crate::folder::Scanner;
 use crate::model::{Progress, Stage};
 use crate::semantic::EmbeddingWorker;
@@ -25,8 +25,7 @@ impl Library {
     /// Checks the folder, its rules and the store. Reads no document.
     pub fn open(options: &Options) -> Result<Self> {
         let (root, index_dir, store) = options.open_store()?;
-        let in_force = Rules::stored(store.rules()?.as_deref())?;
-        let rules = config::load(&root, &in_force)?.unwrap_or(in_force);
+        let rules = access::starting_rules(&root, &store)?;
         access::reconcile(&root, &store, &rules)?;
         let embedding = Arc::new(EmbeddingWorker::new(
             options.semantic.clone(),

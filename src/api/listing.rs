@@ -87,7 +87,7 @@ impl Shelf<'_> {
             changed_at: document.changed_at,
             id: document.id.clone(),
             kind: document.facts.kind.as_deref().unwrap_or("document").to_owned(),
-            size: document.size,
+            size: self.size_of(document),
             is_staff_only: document.is_staff_only(),
         }
     }

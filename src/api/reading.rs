@@ -79,8 +79,11 @@ impl Excerpt {
     }
 
     pub fn is_staff_only(&self) -> bool {
+        let Document { access, public_since, .. } = &*self.document;
+        let mut firsts = access.earlier.iter().map(|&(_, first)| first).chain(*public_since);
         self.is_deleted()
-            || self.document.public_since.is_none_or(|first| self.version().number < first)
+            || self.document.is_staff_only()
+            || firsts.any(|first| self.version().number < first)
     }
 
     fn with_text(&self, text: &str) -> Text {
@@ -148,6 +151,7 @@ impl Shelf<'_> {
             uri: if is_cut || request.as_of.is_some() { cite.clone() } else { uri },
             next_offset: is_cut.then(|| request.offset + max_chars),
             outline: is_cut.then(|| passage.outline()),
+            url: self.url(&passage.document, passage.uri.section.as_deref()),
             title,
             version,
             cite,
@@ -192,7 +196,7 @@ impl Shelf<'_> {
         let opened = self.open(uri)?;
         let document = &opened.document;
         let version = match (&opened.uri.pin, as_of) {
-            (Some(pin), _) => pin.choose(&opened.versions()?).cloned(),
+            (Some(pin), _) => opened.pinned(pin)?,
             (None, Some(moment)) => Some(opened.version_at(moment)?),
             (None, None) => document.is_live().then(|| document.current()),
         };

@@ -43,6 +43,9 @@ pub struct Match {
     pub cite: String,
     /// At most 300 characters of the document's own words, as plain text.
     pub snippet: String,
+    /// Where a person finds it on the tenant's `site`, if the rules name one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
     /// Whether `read_only` callers are kept from it.
     #[serde(skip)]
     pub is_staff_only: bool,
@@ -71,6 +74,9 @@ pub struct Page {
     pub version: u32,
     pub cite: String,
     pub text: String,
+    /// Where a person finds it on the tenant's `site`, if the rules name one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_offset: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -166,8 +172,11 @@ impl Layout for SearchResult {
     fn painted(&self, paint: &dyn Fn(Piece, &str) -> String) -> String {
         let inert = |piece, text: &str| paint(piece, &Inert::line(text).to_string());
         let entry = |(number, found): (usize, &Match)| {
+            let url =
+                found.url.as_ref().map(|url| format!("   url: {}\n", paint(Piece::Address, url)));
+            let url = url.unwrap_or_default();
             format!(
-                "{number}. {} {}\n   {} {}\n   {}\n   cite: {}\n",
+                "{number}. {} {}\n   {} {}\n   {}\n   cite: {}\n{url}",
                 inert(Piece::Title, &found.title),
                 paint(Piece::Detail, &format!("({}, version {})", found.uri, found.version)),
                 inert(Piece::Path, &format!("{}:{}", found.path, found.line)),
@@ -197,6 +206,7 @@ impl Display for Page {
             self.version,
             self.cite
         )?;
+        self.url.iter().try_for_each(|url| writeln!(f, "url: {url}"))?;
         if let Some(next_offset) = self.next_offset {
             writeln!(
                 f,

@@ -113,6 +113,7 @@ impl Shelf<'_> {
         let uri = self.uri(&document);
         Match {
             uri: uri.to_string(),
+            url: self.url(&document, snippet.section.as_deref()),
             title: document.title().to_owned(),
             version: document.version,
             path: document.local_path().to_owned(),

@@ -1,23 +1,31 @@
-//! One caller's documents. Who may read what is decided here, and nowhere else.
+//! One caller's documents. Front ends reach none but through here, and the caller's `Grant` is
+//! asked about each.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::version_text::LastOpened;
-use crate::access::{Caller, Grant};
-use crate::config::TenantRules;
-use crate::model::{Document, DocumentKey, Uri, Version, path};
+use crate::access::{self, Caller, Grant};
+use crate::config::{Role, TenantRules};
+use crate::formats::markdown::Markdown;
+use crate::model::{Document, DocumentKey, Pin, Tenant, Uri, Version, Wait, path};
 use crate::search::Scope;
 use crate::semantic::{EmbeddingWorker, Readiness};
 use crate::store::Store;
 use crate::sync::{Cause, Derived, SyncQueue, View};
 use crate::{Error, Result, folder};
 
+/// An earlier version that stood for less than this may have been a slip.
+const SHORT_LIVED: SignedDuration = SignedDuration::from_hours(24);
+
 /// What every shelf of a library reads from.
 pub(crate) struct ReadContext {
     pub root: PathBuf,
     pub store: Store,
-    pub last_opened: LastOpened,
+    /// With comments, and without them for outsiders.
+    pub last_opened: [LastOpened; 2],
     pub embedding: Arc<EmbeddingWorker>,
 }
 
@@ -39,6 +47,7 @@ pub(crate) struct Opened<'a> {
     /// As it was asked for, with today's names.
     pub uri: Uri,
     first_version: u32,
+    is_for_outsider: bool,
     store: &'a Store,
 }
 
@@ -49,25 +58,46 @@ impl<'a> Shelf<'a> {
         caller: &'a Caller,
         queue: Option<&'a SyncQueue>,
     ) -> Self {
+        let view = match queue.filter(|_| has_publications_due(context, &view)) {
+            Some(queue) => {
+                queue.ask(Cause::Retry, []);
+                queue.view()
+            }
+            None => view,
+        };
         let grant = caller.grant(&view.catalog, &view.rules);
-        let derived = grant.as_ref().map(|grant| view.derived(grant.audience()));
+        let derived = grant.as_ref().map(|grant| view.derived(grant));
         Self { context, grant, derived, view, caller, queue }
     }
 
-    /// The first version of a document that the caller may read, if there is any.
-    fn first_readable(&self, document: &Document) -> Option<u32> {
-        let grant = self.grant.as_ref().filter(|grant| {
-            grant.tenant.key == document.tenant && self.view.is_checked(document)
-        })?;
-        match grant.is_staff {
-            true => (document.is_live() || document.is_gone()).then_some(1),
-            false => document.public_since.filter(|_| document.is_live()),
-        }
+    /// The caller's grant, if it opens a document.
+    fn grant_for(&self, document: &Document) -> Option<&Grant> {
+        self.grant.as_ref().filter(|grant| grant.opens(document) && self.view.is_checked(document))
     }
 
     /// Whether the caller finds a document in searches and lists.
     pub(crate) fn shows(&self, document: &Document) -> bool {
-        document.is_live() && self.first_readable(document).is_some()
+        document.is_live() && self.grant_for(document).is_some()
+    }
+
+    fn tenant(&self) -> Option<&Tenant> {
+        self.view.catalog.tenants.get(self.grant.as_ref()?.tenant.0 as usize)
+    }
+
+    fn is_outsider(&self) -> bool {
+        self.grant.as_ref().is_some_and(|grant| grant.is_outsider)
+    }
+
+    /// Of a document's text as the caller gets it, in bytes.
+    pub(crate) fn size_of(&self, document: &Document) -> u64 {
+        let withheld = if self.is_outsider() { document.facts.comment_bytes } else { 0 };
+        document.size.saturating_sub(withheld.into())
+    }
+
+    /// Where a person finds a document on the tenant's site.
+    pub(crate) fn url(&self, document: &Document, section: Option<&str>) -> Option<String> {
+        let site = self.rules()?.site.as_ref().filter(|_| document.is_live())?;
+        Some(site.url(document.local_path(), section))
     }
 
     /// What can be found in the caller's tenant.
@@ -76,16 +106,16 @@ impl<'a> Shelf<'a> {
     }
 
     pub(crate) fn is_staff(&self) -> bool {
-        self.grant.as_ref().is_some_and(|grant| grant.is_staff)
+        self.grant.as_ref().is_some_and(|grant| grant.role.is_staff())
     }
 
     pub(crate) fn tenant_name(&self) -> Option<&str> {
-        self.grant.as_ref().map(|grant| grant.tenant.name.as_str())
+        self.tenant().map(|tenant| tenant.name.as_str())
     }
 
     /// Whether URIs with this tenant's name are the caller's.
     pub(crate) fn answers_to(&self, tenant: &str) -> bool {
-        self.grant.as_ref().is_some_and(|grant| grant.tenant.answers_to(tenant))
+        self.tenant().is_some_and(|own| own.answers_to(tenant))
     }
 
     pub(crate) fn uri(&self, document: &Document) -> Uri {
@@ -136,10 +166,16 @@ impl<'a> Shelf<'a> {
 
     /// For a caller who may know of every file in their tenant's folder.
     pub(crate) fn staff_view(&self) -> Option<&View> {
-        self.is_staff().then_some(&self.view)
+        let sees_all = match self.grant.as_ref()?.role {
+            Role::Owner => true,
+            Role::Staff => self.rules()?.groups.is_empty(),
+            Role::ReadOnly => false,
+        };
+        sees_all.then_some(&self.view)
     }
 
-    /// For the documents of [`Self::scope`].
+    /// For the documents of [`Self::scope`]. They are as stored, comments and all, and so not for
+    /// showing.
     pub(crate) fn texts(&self) -> impl Fn(&Document) -> Result<String> + Sync + use<'a> {
         let store = &self.context.store;
         move |document| store.current_text(document)
@@ -150,7 +186,7 @@ impl<'a> Shelf<'a> {
     }
 
     pub(crate) fn last_opened(&self) -> &LastOpened {
-        &self.context.last_opened
+        &self.context.last_opened[usize::from(self.is_outsider())]
     }
 
     /// Compares documents with their files. If one differs, moves on to a view that has it right,
@@ -208,22 +244,33 @@ impl<'a> Shelf<'a> {
     fn find(&self, text: &str) -> Result<Opened<'a>> {
         let refusal = || Error::NotFound(text.to_owned());
         let uri = Uri::parse(text).ok_or_else(refusal)?;
-        let grant = self
-            .grant
-            .as_ref()
-            .filter(|grant| grant.tenant.answers_to(&uri.tenant))
-            .ok_or_else(refusal)?;
-        let key = self.context.store.holder_of(grant.tenant.key, &uri.id)?;
+        let tenant = self.tenant().filter(|own| own.answers_to(&uri.tenant)).ok_or_else(refusal)?;
+        let key = self.context.store.holder_of(tenant.key, &uri.id)?;
         let document = key.and_then(|key| self.view.catalog.get(key)).ok_or_else(refusal)?;
-        let first_version = self.first_readable(document).ok_or_else(refusal)?;
-        let uri = Uri { pin: uri.pin, section: uri.section, ..self.uri(document) };
-        Ok(Opened { document: document.clone(), uri, first_version, store: &self.context.store })
+        let grant = self.grant_for(document).filter(|grant| grant.may_use_id(document, &uri.id));
+        let grant = grant.ok_or_else(refusal)?;
+        Ok(Opened {
+            document: document.clone(),
+            uri: Uri { pin: uri.pin, section: uri.section, ..self.uri(document) },
+            first_version: grant.first_version(document),
+            is_for_outsider: grant.is_outsider,
+            store: &self.context.store,
+        })
+    }
+}
+
+/// Whether a document waits for something that has ended with no event to tell of it.
+fn has_publications_due(context: &ReadContext, view: &View) -> bool {
+    match view.catalog.waiting().next().filter(|_| view.notice.is_none()) {
+        Some((Wait::Git, _)) => !access::is_git_at_work(&context.root),
+        Some((Wait::Date(date), _)) => date <= Timestamp::now(),
+        _ => false,
     }
 }
 
 impl Opened<'_> {
-    /// Newest first.
-    pub fn versions(&self) -> Result<Vec<Version>> {
+    /// Newest first, with those that are [`Self::is_unlisted`].
+    pub(super) fn all_versions(&self) -> Result<Vec<Version>> {
         let readable = self.first_version..self.document.version;
         let earlier = self.store.versions(self.document.key)?.into_iter();
         let last = self.document.is_live().then(|| self.document.current());
@@ -236,8 +283,35 @@ impl Opened<'_> {
         Ok(last.into_iter().chain(earlier).collect())
     }
 
+    /// Whether the caller may open one of `all` only by its hash, as someone who has seen it.
+    pub(super) fn is_unlisted(&self, all: &[Version], place: usize) -> bool {
+        let Some(next) = place.checked_sub(1).map(|newer| &all[newer]) else { return false };
+        // If the next version has been erased, nobody knows how long this one stood.
+        let has_stood = next.number == all[place].number + 1
+            && next.changed_at.duration_since(all[place].changed_at) >= SHORT_LIVED;
+        self.is_for_outsider && !has_stood
+    }
+
+    /// Those that can be listed and compared, newest first.
+    pub fn versions(&self) -> Result<Vec<Version>> {
+        let all = self.all_versions()?;
+        let listed = (0..all.len()).filter(|&place| !self.is_unlisted(&all, place));
+        Ok(listed.map(|place| all[place].clone()).collect())
+    }
+
+    /// The version that a pin names.
+    pub fn pinned(&self, pin: &Pin) -> Result<Option<Version>> {
+        let versions =
+            if pin.short_hash.is_some() { self.all_versions()? } else { self.versions()? };
+        Ok(pin.choose(&versions).cloned())
+    }
+
     /// `None` if the version was erased a moment ago.
     pub fn text(&self, version: &Version) -> Result<Option<String>> {
-        self.store.text(&version.hash)
+        let for_caller = |text: String| match self.is_for_outsider {
+            true => Markdown::without_comments(&text).into_owned(),
+            false => text,
+        };
+        Ok(self.store.text(&version.hash)?.map(for_caller))
     }
 }

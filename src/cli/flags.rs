@@ -33,7 +33,7 @@ pub struct FolderArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Who is calling")]
 pub struct CallerArgs {
-    /// A member named in pressmark.toml, whose tenant and role apply
+    /// A member named in pressmark.toml, whose tenant, role and groups apply
     #[arg(long, env = USER_VARIABLE, value_name = "NAME", conflicts_with = "role")]
     user: Option<String>,
     /// Needed where there are several tenants to choose from
@@ -42,6 +42,9 @@ pub struct CallerArgs {
     /// The role, without --user [default: read_only]
     #[arg(long)]
     role: Option<Role>,
+    /// A group of the tenant to be in, without --user. May be repeated
+    #[arg(long = "group", value_name = "NAME", conflicts_with = "user")]
+    groups: Vec<String>,
 }
 
 #[derive(Args)]
@@ -58,9 +61,10 @@ pub struct FilterArgs {
 }
 
 impl CallerArgs {
-    /// As opposed to one in the environment, which may be meant for other commands.
+    /// Or a group. A user in the environment may be meant for other commands.
     pub fn has_typed_user(&self) -> bool {
-        self.user.is_some() && self.user != std::env::var(USER_VARIABLE).ok()
+        !self.groups.is_empty()
+            || self.user.is_some() && self.user != std::env::var(USER_VARIABLE).ok()
     }
 }
 
@@ -77,8 +81,9 @@ impl From<FolderArgs> for Options {
 }
 
 impl From<CallerArgs> for Credentials {
-    fn from(CallerArgs { user, tenant, role }: CallerArgs) -> Self {
-        Self { user: user.filter(|user| !user.is_empty()), tenant, role: role.unwrap_or_default() }
+    fn from(CallerArgs { user, tenant, role, groups }: CallerArgs) -> Self {
+        let (user, role) = (user.filter(|user| !user.is_empty()), role.unwrap_or_default());
+        Self { user, tenant, role, groups, provider_groups: Vec::new() }
     }
 }
 

@@ -42,7 +42,7 @@ pub fn run(
 /// It depends on no working directory and no environment, since a host gives its own.
 fn launch(
     library: &Library,
-    Credentials { user, tenant, role }: Credentials,
+    Credentials { user, tenant, role, groups, .. }: Credentials,
     semantic: Option<Semantic>,
 ) -> Result<Launch, Failure> {
     let role = role.to_possible_value().filter(|_| role != Role::default());
@@ -58,7 +58,8 @@ fn launch(
         ("--role", role.map(|role| role.get_name().to_owned())),
         ("--model", model),
     ];
-    let options = options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
+    let options = options.into_iter().chain(groups.into_iter().map(|name| ("--group", Some(name))));
+    let options = options.filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
     let args = ["serve".to_owned(), text(library.folder())?].into_iter().chain(options.flatten());
     let args = args.chain(semantic.map(|_| "--semantic".to_owned()));
     Ok(Launch { command: text(&std::env::current_exe()?)?, args: args.collect() })

@@ -11,7 +11,7 @@ use super::flags::FolderArgs;
 use super::output::{print, report};
 use crate::access::{Member, Members, TokenEntry, token_id};
 use crate::api::Options;
-use crate::config::{FILE_NAME, Rules};
+use crate::config::{FILE_NAME, Rules, user_key};
 use crate::model::date;
 use crate::text::Inert;
 
@@ -87,7 +87,7 @@ impl TokenCommand {
 }
 
 fn member(user: &str, tenant: Option<&str>, rules: &Rules) -> Result<Member, Failure> {
-    if !rules.tenants.values().any(|tenant| tenant.members.contains_key(user)) {
+    if !rules.tenants.values().any(|tenant| tenant.members.contains_key(&user_key(user))) {
         return Err(Failure::Other(format!(
             "{user:?} is not a member of any tenant. Add the user in {FILE_NAME}, like this:\n  \
              [tenants.docs]\n  path = \".\"\n  members = {{ {user:?} = \"read_only\" }}"
@@ -118,6 +118,7 @@ fn create(
 }
 
 fn revoke(members: &Members, id: Option<String>, user: Option<String>) -> Result<(), Failure> {
+    let user = user.as_deref().map(user_key);
     let revoked = members
         .revoke(|token| Some(&token.id) == id.as_ref() || Some(&token.user) == user.as_ref())?;
     if revoked.is_empty() {

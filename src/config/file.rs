@@ -32,6 +32,15 @@ pub(crate) fn load(folder: &Path, in_force: &Rules) -> Result<Option<Rules>> {
     Ok(Some(rules))
 }
 
+/// Whether the folder's file is the one that these rules were read from.
+pub(crate) fn is_on_disk(folder: &Path, rules: &Rules) -> bool {
+    let path = folder.join(FILE_NAME);
+    match &rules.source {
+        Some(source) => read(&path).is_ok_and(|text| text == *source),
+        None => path.symlink_metadata().is_err(),
+    }
+}
+
 fn read(path: &Path) -> Result<String, String> {
     let bytes = fs::read(path)
         .map_err(|error| format!("cannot read it: {error}. Check its permissions"))?;

@@ -5,18 +5,22 @@ mod file;
 mod last_good;
 mod patterns;
 mod serving;
+mod tenant;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 
+pub(crate) use caller::user_key;
 pub use caller::{Credentials, Role};
-pub(crate) use file::{FILE_NAME, load, refuse_enclosed};
+pub(crate) use file::{FILE_NAME, is_on_disk, load, refuse_enclosed};
 pub(crate) use last_good::{LastGood, Reading};
-pub(crate) use patterns::Patterns;
+pub(crate) use patterns::{Pattern, Patterns};
 pub(crate) use serving::{HttpRules, OAuthRules, SecureUrl};
+pub(crate) use tenant::TenantRules;
 
-use crate::model::{Tenant, TenantKey, Uri, path};
+use crate::model::{Tenant, TenantKey, path};
 
 const DEFAULT_TENANT: &str = "docs";
 
@@ -30,7 +34,8 @@ pub(crate) struct Rules {
     pub semantic: Option<SemanticRules>,
     pub http: HttpRules,
     pub oauth: Option<OAuthRules>,
-    names_tenants: bool,
+    pub names_tenants: bool,
+    without_exclude: OnceLock<Box<Rules>>,
 }
 
 /// The `[semantic]` table.
@@ -45,20 +50,6 @@ impl Default for SemanticRules {
     fn default() -> Self {
         Self { enabled: true, model: None }
     }
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct TenantRules {
-    pub path: String,
-    pub description: Option<String>,
-    #[serde(default)]
-    pub staff_only: Patterns,
-    #[serde(default)]
-    pub members: BTreeMap<String, Role>,
-    /// Groups of words and phrases that mean the same, the folder's own included.
-    #[serde(default)]
-    pub synonyms: Vec<Vec<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -97,23 +88,7 @@ impl Rules {
                 "it sets nothing about documents. Restore its rules, or {OPEN_TO_ALL}"
             ));
         }
-        for (name, tenant) in &mut written.tenants {
-            if !Uri::is_tenant_name(name) {
-                return Err(format!("{name:?} cannot name a tenant. Use the letters a to z alone"));
-            }
-            let tidy = path::tidy(&tenant.path);
-            let is_absolute =
-                tenant.path.starts_with(['/', '\\']) || tenant.path.get(1..2) == Some(":");
-            if is_absolute || tidy.split('/').any(|name| name == "..") {
-                return Err(format!(
-                    "the path {:?} of tenant {name} leaves this folder. Give a folder below this \
-                     file, or \".\"",
-                    tenant.path
-                ));
-            }
-            tenant.path = tidy;
-        }
-        refuse_overlap(&written.tenants)?;
+        tenant::normalise(&mut written.tenants)?;
         Ok(Self::complete(Some(source.to_owned()), written))
     }
 
@@ -138,7 +113,8 @@ impl Rules {
             tenant.synonyms.extend(synonyms.iter().flatten().cloned());
         }
         let exclude = exclude.unwrap_or_default();
-        Self { source, exclude, tenants, semantic, http, oauth, names_tenants }
+        let without_exclude = OnceLock::new();
+        Self { source, exclude, tenants, semantic, http, oauth, names_tenants, without_exclude }
     }
 
     /// Refuses a change that looks like an accident and would open what was closed.
@@ -156,9 +132,37 @@ impl Rules {
     }
 
     /// `None` for a tenant that these rules no longer name.
+    pub fn of_tenant(&self, tenants: &[Tenant], tenant: TenantKey) -> Option<&TenantRules> {
+        self.tenants.get(&tenants.get(tenant.0 as usize).filter(|tenant| tenant.active)?.name)
+    }
+
     pub fn staff_only(&self, tenants: &[Tenant], tenant: TenantKey) -> Option<&Patterns> {
-        let tenant = tenants.iter().find(|other| other.key == tenant && other.active)?;
-        Some(&self.tenants.get(&tenant.name)?.staff_only)
+        Some(&self.of_tenant(tenants, tenant)?.staff_only)
+    }
+
+    /// Today's name of the tenant that has this name, or lists it in `formerly`.
+    pub fn tenant_named(&self, name: &str) -> Option<&str> {
+        let successor = || {
+            let mut tenants = self.tenants.iter();
+            tenants.find(|(_, tenant)| tenant.former_names().iter().any(|former| former == name))
+        };
+        self.tenants.get_key_value(name).or_else(successor).map(|(name, _)| name.as_str())
+    }
+
+    pub fn hides_by_pattern(&self) -> bool {
+        let mut lists = self.tenants.values().flat_map(TenantRules::hiding_lists);
+        !self.exclude.is_empty() || lists.any(|(_, patterns)| !patterns.is_empty())
+    }
+
+    /// For a scan that must find the excluded files too.
+    pub fn without_exclude(&self) -> &Self {
+        let Some(source) = self.source.as_ref().filter(|_| !self.exclude.is_empty()) else {
+            return self;
+        };
+        self.without_exclude.get_or_init(|| {
+            let same = Self::parse(source).expect("these rules came from that text");
+            Box::new(Self { exclude: Patterns::default(), ..same })
+        })
     }
 
     /// Whether a folder lies in a tenant's folder or on the way to one.
@@ -171,18 +175,3 @@ impl Rules {
 
 const OPEN_TO_ALL: &str =
     "serve the whole folder as one tenant by writing in it:\n  [tenants.docs]\n  path = \".\"";
-
-fn refuse_overlap(tenants: &BTreeMap<String, TenantRules>) -> Result<(), String> {
-    // With a closing slash, a folder sorts right before those inside it.
-    let mut folders: Vec<_> = tenants
-        .iter()
-        .map(|(name, tenant)| (path::join(&path::caseless(&tenant.path), ""), name))
-        .collect();
-    folders.sort();
-    match folders.array_windows().find(|[(outer, _), (inner, _)]| inner.starts_with(outer)) {
-        Some([(_, outer), (_, inner)]) => Err(format!(
-            "the folders of tenants {outer} and {inner} overlap. Give each a folder of its own"
-        )),
-        None => Ok(()),
-    }
-}

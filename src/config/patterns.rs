@@ -6,64 +6,112 @@ use serde::Deserialize;
 use crate::model::path;
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(try_from = "Vec<String>")]
+#[serde(try_from = "Vec<Entry>")]
 pub(crate) struct Patterns {
-    /// Each pattern as it is matched, and as it was written.
-    patterns: Vec<(String, String)>,
+    /// Less the exceptions (`!…`).
+    patterns: Vec<Pattern>,
+    /// Of the whole list. `None` if that is empty.
     matcher: Option<Gitignore>,
 }
 
-impl TryFrom<Vec<String>> for Patterns {
+#[derive(Debug)]
+pub(crate) struct Pattern {
+    pub written: String,
+    /// Whether it may name nothing.
+    pub is_optional: bool,
+    normalised: String,
+    matcher: Gitignore,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "write a pattern as \"drafts/\", or as { pattern = \"drafts/\", optional = true }"
+)]
+enum Entry {
+    Plain(String),
+    Table {
+        pattern: String,
+        #[serde(default)]
+        optional: bool,
+    },
+}
+
+impl TryFrom<Vec<Entry>> for Patterns {
     type Error = ignore::Error;
 
-    fn try_from(written: Vec<String>) -> Result<Self, Self::Error> {
-        let patterns: Vec<_> =
-            written.into_iter().map(|pattern| (normalise(&pattern), pattern)).collect();
-        let mut builder = GitignoreBuilder::new("");
-        builder.allow_unclosed_class(false);
-        for (pattern, _) in &patterns {
-            builder.add_line(None, pattern)?;
+    fn try_from(entries: Vec<Entry>) -> Result<Self, Self::Error> {
+        let mut patterns = Vec::new();
+        for entry in entries {
+            let (written, is_optional) = match entry {
+                Entry::Plain(pattern) => (pattern, false),
+                Entry::Table { pattern, optional } => (pattern, optional),
+            };
+            let normalised = normalise(&written);
+            let matcher = compile([&normalised])?;
+            patterns.push(Pattern { written, is_optional, normalised, matcher });
         }
-        let matcher = Some(builder.build()?).filter(|matcher| !matcher.is_empty());
-        Ok(Self { patterns, matcher })
+        let whole = compile(patterns.iter().map(|pattern| &pattern.normalised))?;
+        patterns.retain(|pattern| !pattern.normalised.starts_with('!'));
+        Ok(Self { patterns, matcher: Some(whole).filter(|whole| !whole.is_empty()) })
     }
 }
 
 impl Patterns {
-    /// The patterns as written, less the exceptions (`!…`).
-    pub fn written(&self) -> impl Iterator<Item = &str> {
-        self.patterns
-            .iter()
-            .filter(|(pattern, _)| !pattern.starts_with('!'))
-            .map(|(_, written)| written.as_str())
+    pub fn iter(&self) -> impl Iterator<Item = &Pattern> {
+        self.patterns.iter()
     }
 
-    /// The pattern that names a path or, as in git, a folder that holds it.
+    pub fn is_empty(&self) -> bool {
+        self.patterns.is_empty()
+    }
+
+    /// The pattern that is this one, however the two are typed.
+    pub fn get(&self, written: &str) -> Option<&Pattern> {
+        let normalised = normalise(written);
+        self.iter().find(|pattern| pattern.normalised == normalised)
+    }
+
+    /// Each pattern that names a path. None does if an exception lifts them.
+    pub fn naming(&self, path: &str, is_folder: bool) -> impl Iterator<Item = &Pattern> {
+        let is_named = self.matcher.as_ref().is_some_and(|whole| names(whole, path, is_folder));
+        let is_alone = self.patterns.len() == 1;
+        let candidates = if is_named { &self.patterns[..] } else { &[] };
+        candidates.iter().filter(move |pattern| is_alone || pattern.names(path, is_folder))
+    }
+
+    /// The first of them, as written.
     pub fn find(&self, path: &str, is_folder: bool) -> Option<&str> {
-        let matcher = self.matcher.as_ref()?;
-        let path = path::caseless(path);
-        let mut places =
-            path::ancestors(&path).map(|folder| (folder, true)).chain([(path.as_str(), is_folder)]);
-        let found = places.find_map(|(place, is_folder)| {
-            Some(matcher.matched(place, is_folder)).filter(|found| found.is_ignore())
-        })?;
-        let original = found.inner()?.original();
-        self.patterns
-            .iter()
-            .find(|(pattern, _)| pattern.trim_end() == original.trim_end())
-            .map(|(_, written)| written.as_str())
-    }
-
-    /// The patterns that, each taken alone, name none of these files.
-    pub fn idle(&self, files: &[&str]) -> Vec<&str> {
-        let names_any = |alone: Self| files.iter().any(|file| alone.find(file, false).is_some());
-        self.written()
-            .filter(|pattern| !Self::try_from(vec![(*pattern).to_owned()]).is_ok_and(names_any))
-            .collect()
+        self.naming(path, is_folder).next().map(|pattern| pattern.written.as_str())
     }
 }
 
-/// A pattern that matches nothing leaves documents open, so the usual ways to type a path all work.
+impl Pattern {
+    /// Taken alone, whatever exceptions its list has.
+    pub fn names(&self, path: &str, is_folder: bool) -> bool {
+        names(&self.matcher, path, is_folder)
+    }
+}
+
+/// As in git, to name a folder is to name all that it holds.
+fn names(matcher: &Gitignore, path: &str, is_folder: bool) -> bool {
+    let path = path::caseless(path);
+    let mut places =
+        path::ancestors(&path).map(|folder| (folder, true)).chain([(path.as_str(), is_folder)]);
+    places.any(|(place, is_folder)| matcher.matched(place, is_folder).is_ignore())
+}
+
+fn compile<'a>(lines: impl IntoIterator<Item = &'a String>) -> Result<Gitignore, ignore::Error> {
+    let mut builder = GitignoreBuilder::new("");
+    builder.allow_unclosed_class(false);
+    for line in lines {
+        builder.add_line(None, line)?;
+    }
+    builder.build()
+}
+
+/// The usual ways to type a path all work.
 fn normalise(written: &str) -> String {
     let mut pattern = String::new();
     let caseless = path::caseless(written.trim_start());
@@ -90,7 +138,7 @@ mod tests {
             " /intérieur/** ",
             "intérieur\\*",
         ] {
-            let patterns = Patterns::try_from(vec![written.to_owned()]).unwrap();
+            let patterns = Patterns::try_from(vec![Entry::Plain(written.to_owned())]).unwrap();
             assert_eq!(patterns.find("intÉrieur/pay/2026.md", false), Some(written));
             assert_eq!(patterns.find("extérieur/pay.md", false), None);
         }

@@ -1,10 +1,11 @@
 //! Every tenant and document at one moment. Cheap to copy, so requests keep one while ingest makes
 //! the next.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use super::{Document, DocumentKey, Tenant};
+use super::{Document, DocumentKey, Tenant, Wait};
 
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
@@ -15,6 +16,7 @@ pub struct Catalog {
     /// Of the live documents. Apart from them, since all are compared with the search index at each
     /// change.
     fingerprints: Vec<Option<NonZeroU64>>,
+    waiting: BTreeSet<(Wait, DocumentKey)>,
 }
 
 impl Catalog {
@@ -49,7 +51,17 @@ impl Catalog {
             self.fingerprints.resize(slot + 1, None);
         }
         self.fingerprints[slot] = document.is_live().then(|| document.fingerprint());
+        let entry = |document: &Document| document.access.wait.map(|wait| (wait, document.key));
+        if let Some(old) = self.documents[slot].as_deref().and_then(entry) {
+            self.waiting.remove(&old);
+        }
+        self.waiting.extend(entry(&document));
         self.documents[slot] = Some(document);
+    }
+
+    /// The documents whose access is to be decided again, in the order of what they wait for.
+    pub fn waiting(&self) -> impl Iterator<Item = (Wait, DocumentKey)> {
+        self.waiting.iter().copied()
     }
 
     pub fn active_tenants(&self) -> impl Iterator<Item = &Tenant> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{TenantKey, TextHash, path};
+use super::{Access, Marks, TenantKey, TextHash, path};
 
 /// A document's row. It never changes and never reaches a caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,9 +33,11 @@ pub struct Document {
     pub size: u64,
     pub changed_at: Timestamp,
     pub facts: Facts,
-    /// The `staff_only` pattern that hides it.
+    pub access: Arc<Access>,
+    /// The first of the patterns in `access`.
     pub hidden_by: Option<Box<str>>,
-    /// The version since which it has been public without a break. `None` while it is staff-only.
+    /// The first version that `read_only` callers may see, if they are in its audience. Earlier ones
+    /// came from git's history or were deleted. `None` until it is first served.
     pub public_since: Option<u32>,
 }
 
@@ -61,8 +63,14 @@ pub struct Facts {
     pub kind: Option<Box<str>>,
     /// A valid `doc_id` key.
     pub declared_id: Option<Box<str>>,
-    /// The front matter makes it staff-only.
+    /// `None` if the front matter says nothing about access.
+    pub marks: Option<Box<Marks>>,
+    /// Whether they may keep it from some callers.
     pub restricted: bool,
+    /// How much shorter the text is without its comments.
+    pub comment_bytes: u32,
+    /// Of the parser that found these facts.
+    pub parser_version: u32,
     pub fields: Fields,
     /// Faults in the file that do not keep it from being served.
     pub warnings: Box<[String]>,
@@ -109,8 +117,23 @@ impl Document {
         self.presence == Presence::Live
     }
 
+    /// Whether a `read_only` caller who is in no group is kept from it.
     pub fn is_staff_only(&self) -> bool {
-        self.public_since.is_none()
+        let Access { audience, limit, .. } = &*self.access;
+        self.public_since.is_none() || !audience.is_public() || !limit.is_public()
+    }
+
+    pub fn set_access(&mut self, access: Access) {
+        self.hidden_by = access.hidden_by.first().map(|by| by.pattern.as_str().into());
+        if *self.access != access {
+            self.access = access.shared();
+        }
+    }
+
+    pub fn edit_access(&mut self, change: impl FnOnce(&mut Access)) {
+        let mut access = Access::clone(&self.access);
+        change(&mut access);
+        self.set_access(access);
     }
 
     pub fn has_file(&self) -> bool {

@@ -1,5 +1,6 @@
 //! Plain values that every layer shares. Nothing here does I/O.
 
+mod access;
 mod catalog;
 pub(crate) mod date;
 mod document;
@@ -11,6 +12,7 @@ pub(crate) mod slug;
 mod tenant;
 mod uri;
 
+pub(crate) use access::{Access, Audience, HidingPattern, Marks, Wait};
 pub(crate) use catalog::Catalog;
 pub(crate) use document::{Document, DocumentKey, Facts, Fields, Presence, Stamp, Version};
 pub(crate) use embedded::Embedded;

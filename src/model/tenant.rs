@@ -1,8 +1,10 @@
 //! A tenant as the store knows it.
 
+use serde::{Deserialize, Serialize};
+
 use super::path;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TenantKey(pub u32);
 
 /// A tenant's lasting identity. What it may do is in the rules.

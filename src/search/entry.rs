@@ -72,7 +72,12 @@ pub fn analyse(
     analyzer: &mut Analyzer,
     buffers: &mut TermBuffers,
 ) -> Entry {
-    let markdown = Markdown::new(text, &document.path);
+    // Outsiders get no comments, so none may be found or shown in a snippet.
+    let text = match document.facts.comment_bytes {
+        0 => text.into(),
+        _ => Markdown::without_comments(text),
+    };
+    let markdown = Markdown::new(&text, &document.path);
     let plain = markdown.plain();
     let title = document.title();
     let guess = Language::guess(&language_sample(title, &plain));

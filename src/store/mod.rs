@@ -2,6 +2,7 @@
 
 mod backup;
 mod connections;
+mod hidden;
 mod open;
 mod owner;
 mod rows;
@@ -48,6 +49,10 @@ pub struct StoreDelta {
 impl Store {
     pub fn sequence(&self) -> Result<u64> {
         self.with(rows::sequence)
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        self.with(|connection| rows::settings(&*connection.unchecked_transaction()?))
     }
 
     /// The text of the last good rules.

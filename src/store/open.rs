@@ -10,7 +10,8 @@ use crate::{Error, Result};
 
 /// Schema `n` is what the first `n` of these make. Add to the end; never change one that was
 /// released.
-const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("tokens.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("schema.sql"), include_str!("tokens.sql"), include_str!("access.sql")];
 
 const CHECKPOINT_BYTES: u64 = 2 << 20;
 /// Enough for a request's read to end. Another program may read for hours; the log grows meanwhile.

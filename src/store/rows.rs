@@ -5,12 +5,13 @@ use std::sync::Arc;
 use rusqlite::types::Type;
 use rusqlite::{Connection, Result, Row, Statement, params};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Settings;
 use crate::model::{
-    Document, DocumentKey, Facts, Fields, Presence, Stamp, Tenant, TenantKey, TextHash, Version,
-    date,
+    Access, Document, DocumentKey, Facts, Fields, Presence, Stamp, Tenant, TenantKey, TextHash,
+    Version, date,
 };
 
 pub fn sequence(connection: &Connection) -> Result<u64> {
@@ -22,7 +23,7 @@ pub fn settings(connection: &Connection) -> Result<Settings> {
         Ok(Tenant {
             key: TenantKey(row.get(0)?),
             name: row.get(1)?,
-            former_names: list(row, 2)?,
+            former_names: from_json(row, 2)?,
             path: row.get(3)?,
             active: row.get(4)?,
         })
@@ -32,7 +33,9 @@ pub fn settings(connection: &Connection) -> Result<Settings> {
         .query_map([], tenant)?
         .collect::<Result<_>>()?;
     let mut select = connection.prepare_cached("SELECT rules, fences FROM state")?;
-    select.query_row([], |row| Ok(Settings { rules: row.get(0)?, fences: list(row, 1)?, tenants }))
+    select.query_row([], |row| {
+        Ok(Settings { rules: row.get(0)?, fences: from_json(row, 1)?, tenants })
+    })
 }
 
 pub fn put_settings(connection: &Connection, settings: &Settings) -> Result<()> {
@@ -80,13 +83,14 @@ fn document(row: &Row) -> Result<Document> {
         _ => Presence::Forgotten,
     };
     let racy = row.get(10)?;
+    let access: Access = from_json(row, 22)?;
     Ok(Document {
         key: DocumentKey(row.get(0)?),
         tenant: TenantKey(row.get(2)?),
         id: row.get(3)?,
         path: row.get(4)?,
         local_start: row.get(5)?,
-        former_paths: list(row, 6)?,
+        former_paths: from_json(row, 6)?,
         presence,
         stamp: row.get::<_, Option<i64>>(9)?.map(|digest| Stamp { digest: digest as u64, racy }),
         version: row.get(11)?,
@@ -99,15 +103,19 @@ fn document(row: &Row) -> Result<Document> {
             declared_id: row.get(17)?,
             restricted: row.get(18)?,
             fields: Fields(row.get(19)?),
-            warnings: list(row, 20)?,
+            warnings: from_json(row, 20)?,
+            marks: from_json(row, 23)?,
+            comment_bytes: row.get(24)?,
+            parser_version: row.get(25)?,
         },
-        hidden_by: row.get(21)?,
-        public_since: row.get(22)?,
+        public_since: row.get(21)?,
+        hidden_by: access.hidden_by.first().map(|by| by.pattern.as_str().into()),
+        access: access.shared(),
     })
 }
 
 pub const PUT_DOCUMENT: &str = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, \
-    ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// `insert` is [`PUT_DOCUMENT`].
 pub fn put_document(insert: &mut Statement, document: &Document, sequence: u64) -> Result<()> {
@@ -143,8 +151,11 @@ pub fn put_document(insert: &mut Statement, document: &Document, sequence: u64) 
         facts.restricted,
         facts.fields.0,
         optional(&facts.warnings),
-        document.hidden_by,
         document.public_since,
+        (*document.access != Access::default()).then(|| json(&document.access)),
+        facts.marks.as_ref().map(json),
+        facts.comment_bytes,
+        facts.parser_version,
     ];
     insert.execute(values).map(drop)
 }
@@ -158,11 +169,11 @@ pub fn version(row: &Row) -> Result<Version> {
     })
 }
 
-fn json(list: &[String]) -> String {
-    serde_json::to_string(list).unwrap_or_default()
+fn json(value: &(impl Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).unwrap_or_default()
 }
 
-fn list<List: DeserializeOwned + Default>(row: &Row, column: usize) -> Result<List> {
+fn from_json<T: DeserializeOwned + Default>(row: &Row, column: usize) -> Result<T> {
     let parsed = row.get_ref(column)?.as_str_or_null()?.map(serde_json::from_str).transpose();
     Ok(parsed
         .map_err(|error| {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Params, Row};
 
-use super::Store;
+use super::{Store, Transaction};
 use crate::Result;
 
 /// Longer than a round of indexing keeps the database to itself.
@@ -25,7 +25,6 @@ pub struct StoredToken {
 pub struct Holder {
     pub user: String,
     pub tenant: String,
-    pub tenant_path: String,
 }
 
 impl Store {
@@ -51,17 +50,16 @@ impl Store {
             digest.as_bytes(),
             &holder.user,
             &holder.tenant,
-            &holder.tenant_path,
             label,
             created_at.as_millisecond(),
             expires_at.map(Timestamp::as_millisecond),
         );
-        self.write_aside("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+        self.write_aside("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)", values)
     }
 
     pub fn move_token(&self, digest: &blake3::Hash, to: &Holder) -> Result<()> {
-        let sql = "UPDATE tokens SET tenant = ?, tenant_path = ? WHERE digest = ?";
-        self.write_aside(sql, (&to.tenant, &to.tenant_path, digest.as_bytes()))
+        let sql = "UPDATE tokens SET user = ?, tenant = ? WHERE digest = ?";
+        self.write_aside(sql, (&to.user, &to.tenant, digest.as_bytes()))
     }
 
     pub fn remove_token(&self, digest: &blake3::Hash) -> Result<()> {
@@ -77,13 +75,19 @@ impl Store {
     }
 }
 
+impl Transaction<'_> {
+    pub fn remove_tokens_of(&self, tenant: &str) -> Result<()> {
+        self.execute("DELETE FROM tokens WHERE tenant = ?", [tenant]).map(drop)
+    }
+}
+
 fn token(row: &Row) -> rusqlite::Result<StoredToken> {
     let moment = |millisecond| Timestamp::from_millisecond(millisecond).unwrap_or_default();
     Ok(StoredToken {
         digest: blake3::Hash::from_bytes(row.get(0)?),
-        holder: Holder { user: row.get(1)?, tenant: row.get(2)?, tenant_path: row.get(3)? },
-        label: row.get(4)?,
-        created_at: moment(row.get(5)?),
-        expires_at: row.get::<_, Option<i64>>(6)?.map(moment),
+        holder: Holder { user: row.get(1)?, tenant: row.get(2)? },
+        label: row.get(3)?,
+        created_at: moment(row.get(4)?),
+        expires_at: row.get::<_, Option<i64>>(5)?.map(moment),
     })
 }

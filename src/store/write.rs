@@ -85,7 +85,7 @@ impl Transaction<'_> {
         Ok(self.sequence)
     }
 
-    fn execute(&self, sql: &str, values: impl rusqlite::Params) -> Result<usize> {
+    pub(super) fn execute(&self, sql: &str, values: impl rusqlite::Params) -> Result<usize> {
         self.store.with(|connection| connection.prepare_cached(sql)?.execute(values))
     }
 }

@@ -7,13 +7,17 @@ use jiff::Timestamp;
 
 use super::content::Content;
 use super::identity::moves;
-use super::{CatalogCache, tenants};
+use super::{CatalogCache, audience, tenants};
 use crate::Result;
+use crate::access::Policy;
 use crate::config::Rules;
-use crate::model::{Document, DocumentKey, Presence, Tenant, TenantKey, date};
+use crate::model::{
+    Access, Document, DocumentKey, Presence, Tenant, TenantKey, TextHash, Wait, date,
+};
 use crate::store::{PackedText, Settings, Store, Transaction};
 
 pub struct Batch<'a> {
+    pub store: &'a Store,
     pub cache: &'a CatalogCache,
     pub rules: &'a Rules,
     pub settings: &'a Settings,
@@ -21,6 +25,8 @@ pub struct Batch<'a> {
     /// The documents as they will be.
     pub changed: BTreeMap<DocumentKey, Document>,
     pub now: Timestamp,
+    /// By the clock, whereas an import sets `now` to each commit's date.
+    started: Timestamp,
     next_key: DocumentKey,
     /// A file that claims to be older than the last change was copied here with its date.
     last_change: Option<Timestamp>,
@@ -33,8 +39,14 @@ pub struct Ending {
     pub unread: HashSet<DocumentKey>,
     /// Store even the mere news that a stamp can now be trusted.
     pub keeps_stamps: bool,
-    /// Nothing becomes public.
+    /// The versions come from git's history.
     pub is_import: bool,
+    /// The index is new, so no pattern has hidden anything yet.
+    pub is_first: bool,
+    /// Why no document may become visible to anyone new just now.
+    pub wait: Option<Wait>,
+    /// Of the excluded files that are new or changed.
+    pub excluded_texts: Vec<TextHash>,
     /// IDs that documents would have had before, which resolve if no other document needs them.
     pub earlier_ids: Vec<(TenantKey, String, DocumentKey)>,
 }
@@ -51,21 +63,40 @@ impl<'a> Batch<'a> {
         let last_change = catalog.documents().map(|document| document.changed_at).max();
         let transaction = store.begin()?;
         let mut batch = Self {
+            store,
             cache,
             rules,
             settings,
             transaction,
             changed: BTreeMap::new(),
             now: date::now(),
+            started: Timestamp::now(),
             next_key: catalog.next_key(),
             last_change,
         };
         if rules.source != cache.rules.source {
-            catalog.documents().for_each(|document| {
-                batch.edit(document.key, |document| tenants::follow(document, &settings.tenants))
-            });
+            batch.follow_rules()?;
         }
         Ok(batch)
+    }
+
+    fn follow_rules(&mut self) -> Result<()> {
+        let (catalog, now) = (&self.cache.catalog, &self.settings.tenants);
+        for document in catalog.documents() {
+            self.edit(document.key, |document| tenants::follow(document, &catalog.tenants, now));
+        }
+        // Should a retired name come back, it may be a stranger's.
+        let retired = catalog.active_tenants().filter(|old| !now[old.key.0 as usize].active);
+        for name in retired.flat_map(|old| old.former_names.iter().chain([&old.name])) {
+            if self.rules.tenant_named(name).is_none() {
+                self.transaction.remove_tokens_of(name)?;
+            }
+        }
+        self.transaction.clear_excluded_files()
+    }
+
+    pub fn policy(&self) -> Policy<'a> {
+        Policy { rules: self.rules, tenants: &self.settings.tenants, now: self.started }
     }
 
     pub fn get(&self, key: DocumentKey) -> Option<&Document> {
@@ -88,10 +119,6 @@ impl<'a> Batch<'a> {
         unchanged.map(AsRef::as_ref).chain(self.changed.values())
     }
 
-    pub fn documents_of(&self, tenant: TenantKey) -> impl Iterator<Item = &Document> {
-        self.documents().filter(move |document| document.tenant == tenant)
-    }
-
     pub fn edit(&mut self, key: DocumentKey, change: impl FnOnce(&mut Document)) {
         match (self.changed.get_mut(&key), self.cache.catalog.get(key)) {
             (Some(changed), _) => change(changed),
@@ -106,6 +133,11 @@ impl<'a> Batch<'a> {
         self.edit(key, |document| (document.presence, document.stamp) = (presence, None));
     }
 
+    /// Records that a document is gone although its file was not deleted.
+    pub fn set_left(&mut self, key: DocumentKey) {
+        self.edit(key, |document| document.edit_access(|access| access.has_left = true));
+    }
+
     /// Records what a path holds now: the next state of the document `continues`, or a new one.
     pub fn put(
         &mut self,
@@ -114,6 +146,12 @@ impl<'a> Batch<'a> {
         content: Content,
     ) -> Result<Option<DocumentKey>> {
         let Some(tenant) = Tenant::of(&self.settings.tenants, path) else { return Ok(None) };
+        // Only an import gives a document several versions in one batch.
+        let imported = continues.filter(|&key| self.cache.catalog.get(key).is_none());
+        if let Some(mut earlier) = imported.and_then(|key| self.changed.remove(&key)) {
+            audience::settle_imported(self, &mut earlier)?;
+            self.changed.insert(earlier.key, earlier);
+        }
         let old = continues.and_then(|key| self.get(key)).filter(|old| old.tenant == tenant.key);
         let is_edit = old.is_none_or(|old| old.hash != content.hash);
         let mut document = Document {
@@ -132,6 +170,7 @@ impl<'a> Batch<'a> {
                 .filter(|_| !is_edit)
                 .map_or_else(|| self.date_of(&content), |old| old.changed_at),
             facts: content.facts,
+            access: old.map_or_else(|| Access::default().shared(), |old| old.access.clone()),
             hidden_by: old.and_then(|old| old.hidden_by.clone()),
             public_since: old
                 .and_then(|old| old.public_since)

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use crate::Result;
+use crate::access::PatternCheck;
 use crate::config::{LastGood, Rules};
 use crate::model::{Catalog, Document, DocumentKey};
 use crate::store::{Settings, Store, StoreDelta};
@@ -14,6 +17,7 @@ pub struct CatalogCache {
     /// The rules in force: those that the catalog's access was derived from.
     pub rules: Arc<Rules>,
     pub last_good: Arc<LastGood>,
+    pub(super) pattern_check: Mutex<PatternCheck>,
     pub(super) fences: Vec<String>,
     /// The documents that have a file.
     pub(super) by_path: BTreeMap<Arc<str>, DocumentKey>,

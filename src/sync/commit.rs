@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::audience;
 use super::batch::{Batch, Ending};
-use super::identity::ids;
 use crate::Result;
 use crate::model::{Document, Stamp};
 use crate::store::StoreDelta;
@@ -12,11 +11,7 @@ use crate::store::StoreDelta;
 impl Batch<'_> {
     /// Settles access and IDs, and commits. Returns what the catalog cache must take in.
     pub fn commit(mut self, ending: &Ending) -> Result<StoreDelta> {
-        audience::settle(&mut self, ending);
-        ids::settle(&mut self)?;
-        for (tenant, id, document) in &ending.earlier_ids {
-            self.transaction.claim_id(*tenant, id, *document)?;
-        }
+        audience::settle(&mut self, ending)?;
         let catalog = &self.cache.catalog;
         let documents: Vec<_> = self
             .changed
@@ -37,7 +32,8 @@ impl Batch<'_> {
         if has_new_settings {
             self.transaction.put_settings(self.settings)?;
         }
-        if has_new_settings || !documents.iter().all(is_only_trust) {
+        let has_new_hashes = !ending.excluded_texts.is_empty();
+        if has_new_settings || has_new_hashes || !documents.iter().all(is_only_trust) {
             self.transaction.put_documents(&documents)?;
             sequence = self.transaction.commit()?;
         }

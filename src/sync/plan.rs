@@ -1,14 +1,20 @@
 //! Comparing the disk with the catalog cache, to find what must be read.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use jiff::Timestamp;
+use rayon::prelude::*;
 
-use super::{CatalogCache, tenants};
+use super::CatalogCache;
+use crate::access::{self, tenants};
 use crate::config::{self, Reading, Rules};
 use crate::folder::{Bounds, Hint, Listed, Scanner, is_being_saved};
-use crate::model::{Document, DocumentKey, Presence, Problem, Tenant, path};
+use crate::formats::PARSER_VERSION;
+use crate::index_dir::resolve;
+use crate::model::{Document, DocumentKey, Presence, Problem, Tenant, Wait, path};
 use crate::store::Settings;
 use crate::{Error, Result};
 
@@ -42,6 +48,14 @@ pub struct Plan {
     pub(super) suspects: Vec<Listed>,
     pub(super) vanished: Vec<DocumentKey>,
     pub(super) unreadable: Vec<DocumentKey>,
+    /// Files that `exclude` names.
+    pub(super) excluded: Vec<Listed>,
+    /// Documents whose access must be decided again, since what they waited for has changed.
+    pub(super) due: Vec<DocumentKey>,
+    /// What kept documents from being published when the scan began.
+    pub(super) wait: Option<Wait>,
+    /// Whether the index is new.
+    pub(super) is_first: bool,
     /// Whether new files have been matched with the documents that they continue.
     pub(super) is_matched: bool,
     /// Documents with a save that could not be read yet.
@@ -83,13 +97,24 @@ impl Plan {
         };
         let has_new_rules = rules.source != cache.rules.source || cache.catalog.tenants.is_empty();
         let known_fences = if has_new_rules { &[][..] } else { &cache.fences };
-        let bounds = Bounds { rules: &rules, fences: known_fences };
+        let changed: Vec<_> = work.paths.keys().map(String::as_str).collect();
+        let wait = wait_before_publishing(scanner.root(), &rules, cache, &changed);
+        let due = due(cache, wait);
+        // They are about to gain readers, so their files are checked first.
+        let due_files = due.iter().filter_map(|&key| cache.catalog.get(key));
+        let due_paths = due_files.filter(|due| due.has_file()).map(|document| &*document.path);
         let survey = scanner.scan(
-            work.paths.keys().map(String::as_str),
-            bounds,
+            changed.iter().copied().chain(due_paths),
+            Bounds { rules: rules.without_exclude(), fences: known_fences },
             work.cause != Cause::Sweep,
         )?;
-        problems.extend(survey.problems);
+        let is_excluded = |path: &str, is_folder| rules.exclude.find(path, is_folder).is_some();
+        let found = survey.problems.into_iter();
+        problems.extend(found.filter(|problem| !is_excluded(&problem.path, true)));
+        let (excluded, mut suspects) = match rules.exclude.is_empty() {
+            true => (Vec::new(), survey.files),
+            false => survey.files.into_par_iter().partition(|file| is_excluded(&file.path, false)),
+        };
 
         let is_surveyed = |path: &str| survey.roots.iter().any(|root| path::is_within(path, root));
         let mut fences: Vec<_> = known_fences
@@ -101,12 +126,13 @@ impl Plan {
         fences.sort();
 
         let tenants = if has_new_rules {
-            tenants::under(&rules, &cache.catalog.tenants)
+            tenants::under(&rules, &cache.rules, &cache.catalog.tenants).map_err(|message| {
+                Error::Rules { path: scanner.root().join(config::FILE_NAME), message }
+            })?
         } else {
             cache.catalog.tenants.clone()
         };
         let mut is_listed = vec![false; cache.catalog.next_key().0 as usize];
-        let mut suspects = survey.files;
         suspects.retain(|file| {
             // Under new rules a file may belong to another tenant, where it is a new document.
             let stays = |document: &&Arc<Document>| {
@@ -118,7 +144,7 @@ impl Plan {
             is_listed[document.key.0 as usize] = true;
             let is_unchanged =
                 document.stamp.is_some_and(|stamp| stamp.digest == file.digest && !stamp.racy);
-            !is_unchanged
+            !is_unchanged || document.is_live() && document.facts.parser_version < PARSER_VERSION
         });
         // Half an ignore file lets in what the whole keeps out, so nothing is added under one that
         // is being saved.
@@ -131,7 +157,9 @@ impl Plan {
         let known = survey.roots.iter().flat_map(|root| path::within(&cache.by_path, root));
         let (mut vanished, mut unreadable) = (Vec::new(), Vec::new());
         for (path, &key) in known.filter(|(_, key)| !is_listed[key.0 as usize]) {
-            if !survey.unreadable.iter().any(|folder| path::is_within(path, folder)) {
+            let is_unreadable =
+                survey.unreadable.iter().any(|folder| path::is_within(path, folder));
+            if !is_unreadable || is_excluded(path, false) {
                 vanished.push(key);
             } else if cache
                 .catalog
@@ -141,7 +169,7 @@ impl Plan {
                 unreadable.push(key);
             }
         }
-        Ok(Self {
+        let mut plan = Self {
             work: work.clone(),
             has_new_settings: has_new_rules || fences != cache.fences,
             settings: Settings { rules: rules.source.clone(), fences, tenants },
@@ -149,12 +177,27 @@ impl Plan {
             suspects,
             vanished,
             unreadable,
+            excluded,
+            due,
+            wait,
+            is_first: cache.catalog.tenants.is_empty(),
             is_matched: false,
             behind: HashSet::default(),
             roots: survey.roots,
             problems,
             busy: survey.unsettled.into_iter().map(|folder| (folder, Hint::default())).collect(),
-        })
+        };
+        if wait == Some(Wait::Git) {
+            plan.retry_while_git_works(cache);
+        }
+        Ok(plan)
+    }
+
+    /// No event tells that git has finished.
+    pub(super) fn retry_while_git_works(&mut self, cache: &CatalogCache) {
+        if cache.catalog.waiting().next().is_some_and(|(wait, _)| wait == Wait::Git) {
+            self.busy.insert(".git/index.lock".to_owned(), Hint::default());
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -162,6 +205,8 @@ impl Plan {
             && self.suspects.is_empty()
             && self.vanished.is_empty()
             && self.unreadable.is_empty()
+            && self.excluded.is_empty()
+            && self.due.is_empty()
     }
 
     pub fn files_left(&self) -> usize {
@@ -186,6 +231,29 @@ impl Plan {
     }
 }
 
+/// Why no document may become visible to anyone new just now. `changed` are the paths that may have
+/// come into being since this was last asked.
+pub(super) fn wait_before_publishing(
+    root: &Path,
+    rules: &Rules,
+    cache: &CatalogCache,
+    changed: &[&str],
+) -> Option<Wait> {
+    let for_rules = access::wait_for_rules(root, rules);
+    let unmatched = cache.pattern_check.lock().unmatched(root, rules, changed);
+    for_rules.or(unmatched.first().map(|_| Wait::Pattern))
+}
+
+/// The documents that wait for something other than `wait`, or for a date that has come.
+fn due(cache: &CatalogCache, wait: Option<Wait>) -> Vec<DocumentKey> {
+    let now = Timestamp::now();
+    let due = cache.catalog.waiting().filter(|&(own, _)| match own {
+        Wait::Date(date) => date <= now,
+        own => Some(own) != wait,
+    });
+    due.map(|(_, key)| key).collect()
+}
+
 /// A running process keeps the last good rules when the file is broken.
 fn rules_to_apply(
     cache: &CatalogCache,
@@ -193,11 +261,13 @@ fn rules_to_apply(
     problems: &mut Vec<Problem>,
 ) -> Result<Arc<Rules>> {
     let root = scanner.root();
-    config::refuse_enclosed(root)?;
+    config::refuse_enclosed(&resolve(root))?;
     let has_rules_to_keep = !cache.catalog.tenants.is_empty();
     let is_whole = || !(has_rules_to_keep && is_being_saved(&root.join(config::FILE_NAME)));
+    let check =
+        |new: &Rules, stored: &Rules| tenants::under(new, stored, &cache.catalog.tenants).map(drop);
     let Reading { rules, fault, .. } =
-        cache.last_good.read(root, || Ok(cache.rules.clone()), is_whole)?;
+        cache.last_good.read(root, || Ok(cache.rules.clone()), is_whole, check)?;
     match fault {
         None => {}
         Some(Error::Rules { message, .. }) if has_rules_to_keep => problems.push(Problem::new(

@@ -5,11 +5,12 @@ use std::path::Path;
 use super::batch::{Batch, Ending};
 use super::content::Content;
 use super::identity::matching::Matches;
+use super::plan::wait_before_publishing;
 use super::reader::{Reader, cost};
-use super::{CatalogCache, Cause, Plan};
+use super::{CatalogCache, Cause, Plan, excluded};
 use crate::Result;
 use crate::folder::{Listed, Unread};
-use crate::model::{Presence, Problem};
+use crate::model::{DocumentKey, Presence, Problem};
 use crate::store::Store;
 
 /// A round takes a few seconds at most, so that other processes get their turn and a crash loses
@@ -30,7 +31,13 @@ impl Plan {
         let reader = Reader::new(root, store, cache, &self.work);
         let mut batch = Batch::begin(store, cache, &self.rules, &self.settings)?;
         let gone = Presence::Gone { since: batch.now, witnessed: self.work.cause != Cause::Start };
-        self.vanished.iter().for_each(|&key| batch.set_presence(key, gone));
+        for &key in &self.vanished {
+            batch.set_presence(key, gone);
+            if batch.get(key).is_some_and(|document| !reader.is_missing(&document.path)) {
+                batch.set_left(key);
+            }
+        }
+        self.due.iter().for_each(|&key| batch.edit(key, |_| {}));
         self.unreadable.iter().for_each(|&key| batch.set_presence(key, Presence::Withheld));
         let matches = match self.is_matched {
             true => Matches::default(),
@@ -38,15 +45,21 @@ impl Plan {
         };
         let due = take_due(&mut self.suspects, &matches);
 
-        let mut ending =
-            Ending { keeps_stamps: self.work.cause == Cause::Start, ..Ending::default() };
+        let mut ending = Ending {
+            keeps_stamps: self.work.cause == Cause::Start,
+            is_first: self.is_first,
+            excluded_texts: excluded::record(&batch, &reader, &self.excluded)?,
+            ..Ending::default()
+        };
         ending.unread.extend(self.suspects.iter().filter_map(|file| batch.holder(&file.path)));
         reader.read_each(&due, |path, outcome| {
             progress();
             let known = batch.holder(path).filter(|_| !matches.is_displaced(path));
             match outcome.and_then(|content: Content| matches.confirm(path, content)) {
                 Ok(content) => {
-                    return batch.put(path, known.or(matches.claim_of(path)), content).map(drop);
+                    let continues = known.or(matches.claim_of(path));
+                    release_new_edition(&mut batch, &matches, continues, &content);
+                    return batch.put(path, continues, content).map(drop);
                 }
                 Err(Unread::Missing) => {
                     known.into_iter().for_each(|key| batch.set_presence(key, gone))
@@ -65,12 +78,33 @@ impl Plan {
             }
             Ok(())
         })?;
+        // Git may have begun while the files were read.
+        ending.wait = wait_before_publishing(root, &self.rules, cache, &[]).or(self.wait);
         let delta = batch.commit(&ending)?;
         cache.absorb(delta)?;
         (self.is_matched, self.has_new_settings) = (true, false);
         self.vanished.clear();
         self.unreadable.clear();
+        self.excluded.clear();
+        self.due.clear();
+        self.retry_while_git_works(cache);
         Ok(())
+    }
+}
+
+/// A new edition takes its ID back from a copy that was moved aside. The patterns that hid that
+/// copy stay with the copy.
+fn release_new_edition(
+    batch: &mut Batch,
+    matches: &Matches,
+    continues: Option<DocumentKey>,
+    content: &Content,
+) {
+    let copy = continues
+        .and_then(|key| batch.get(key))
+        .filter(|old| old.is_live() && old.hash != content.hash && matches.is_displaced(&old.path));
+    if let Some(key) = copy.map(|old| old.key) {
+        batch.edit(key, |old| old.edit_access(|access| access.hidden_by.clear()));
     }
 }
 

@@ -5,13 +5,16 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 
-use crate::access::Audience;
+use crate::access::Grant;
 use crate::config::Rules;
 use crate::model::{Catalog, Document, DocumentKey, Problem};
 use crate::search::{Corpus, Scope, Snapshot};
 
 pub const UNFINISHED: &str =
     "Indexing is not finished, so some documents are missing. Ask again in a minute.";
+
+/// What is derived for one grant takes up to about 40 bytes a document.
+const CACHED_DOCUMENTS: usize = 4_000_000;
 
 #[derive(Default)]
 pub struct View {
@@ -23,7 +26,7 @@ pub struct View {
     pub notice: Option<&'static str>,
     /// What the scans found wrong with files.
     pub findings: Arc<[Problem]>,
-    pub derived: Mutex<HashMap<Audience, Arc<Derived>>>,
+    pub derived: Mutex<DerivedCache>,
 }
 
 /// The documents whose stored text or access may be out of date. They are served to nobody.
@@ -34,7 +37,14 @@ pub enum Unchecked {
     All,
 }
 
-/// What is worked out for an audience when it is first needed.
+/// The most recently used, each with the number of its last use.
+#[derive(Default)]
+pub struct DerivedCache {
+    entries: HashMap<Grant, (Arc<Derived>, u64)>,
+    uses: u64,
+}
+
+/// What is worked out for a grant when it is first needed.
 #[derive(Default)]
 pub struct Derived {
     pub scope: OnceLock<Scope>,
@@ -72,7 +82,48 @@ impl View {
         matches!(&self.unchecked, Unchecked::Some(keys) if !keys.contains(&document.key))
     }
 
-    pub fn derived(&self, audience: Audience) -> Arc<Derived> {
-        self.derived.lock().entry(audience).or_default().clone()
+    /// Any number of combinations of groups may call, so only so many are kept.
+    pub fn derived(&self, grant: &Grant) -> Arc<Derived> {
+        let room = (CACHED_DOCUMENTS / self.catalog.fingerprints().len().max(1)).clamp(8, 256);
+        self.derived.lock().get(grant, room)
+    }
+}
+
+impl DerivedCache {
+    fn get(&mut self, grant: &Grant, room: usize) -> Arc<Derived> {
+        self.uses += 1;
+        if let Some((derived, used)) = self.entries.get_mut(grant) {
+            *used = self.uses;
+            return derived.clone();
+        }
+        if self.entries.len() >= room {
+            let oldest = self.entries.values().map(|(_, used)| *used).min();
+            self.entries.retain(|_, (_, used)| Some(*used) != oldest);
+        }
+        self.entries.entry(grant.clone()).or_insert((Arc::default(), self.uses)).0.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Role;
+    use crate::model::TenantKey;
+
+    #[test]
+    fn the_cache_stays_bounded_and_keeps_what_is_in_use() {
+        let grant = |group: usize| Grant {
+            tenant: TenantKey(0),
+            role: Role::Staff,
+            groups: vec![group.to_string()],
+            is_outsider: false,
+        };
+        let view = View::default();
+        let busy = view.derived(&grant(0));
+        for group in 1..1000 {
+            view.derived(&grant(group));
+            assert!(Arc::ptr_eq(&busy, &view.derived(&grant(0))));
+        }
+        assert_eq!(view.derived.lock().entries.len(), 256);
     }
 }

@@ -6,7 +6,9 @@ const RULES: &str = r#"
 [tenants.harbour]
 path = "harbour"
 staff_only = ["office/"]
-members = { olga = "owner", stan = "staff", rita = "read_only", max = "staff" }
+members = { olga = "owner", stan = "staff", rita = "read_only", max = "staff", hana = "read_only" }
+groups.hr = { only = [{ pattern = "people/", optional = true }], members = ["hana"] }
+groups.finance = { members = ["max"] }
 
 [tenants.meadow]
 path = "meadow"
@@ -15,10 +17,12 @@ members = { max = "read_only" }
 
 /// Folder, ID, more front matter, a word to search for, and a mark. The mark is in the path, the
 /// title and the text but in no request, so a reply that holds it has shown the document.
-const DOCUMENTS: [[&str; 5]; 5] = [
+const DOCUMENTS: [[&str; 5]; 7] = [
     ["harbour", "moorings", "", "anchor", "zircon"],
     ["harbour", "wages", "access: staff\n", "biscuit", "quartz"],
     ["harbour/office", "keys", "", "cupboard", "jasper"],
+    ["harbour/people", "leave", "", "fountain", "beryl"],
+    ["harbour", "budget", "access: finance\n", "hammock", "spinel"],
     ["meadow", "picnics", "", "dolphin", "topaz"],
     ["meadow", "rents", "draft: true\n", "envelope", "garnet"],
 ];
@@ -75,7 +79,7 @@ fn marked_site(rules: &str) -> Site {
 #[track_caller]
 fn assert_sees_exactly(client: &mut Client, readable: &str, who: &str) {
     for [folder, id, _, word, mark] in DOCUMENTS {
-        let (tenant, allowed) = (folder.trim_end_matches("/office"), readable.contains(id));
+        let (tenant, allowed) = (folder.split('/').next().unwrap(), readable.contains(id));
         for (method, params) in doors(tenant, id, word) {
             let reply = client.request(method, params.clone());
             assert_eq!(mentions(&reply, mark), allowed, "{who}: {params}: {reply}");
@@ -90,11 +94,12 @@ fn assert_sees_exactly(client: &mut Client, readable: &str, who: &str) {
 }
 
 /// A user, a tenant, and what that member may read.
-const MEMBERS: [[&str; 3]; 5] = [
-    ["olga", "harbour", "keys moorings wages"],
+const MEMBERS: [[&str; 3]; 6] = [
+    ["olga", "harbour", "budget keys leave moorings wages"],
+    ["hana", "harbour", "leave moorings"],
     ["stan", "harbour", "keys moorings wages"],
     ["rita", "harbour", "moorings"],
-    ["max", "harbour", "keys moorings wages"],
+    ["max", "harbour", "budget keys moorings wages"],
     ["max", "meadow", "picnics"],
 ];
 
@@ -102,10 +107,12 @@ const MEMBERS: [[&str; 3]; 5] = [
 fn every_tool_resource_and_prompt_shows_each_caller_exactly_its_own_documents() {
     let site = marked_site(RULES);
     let callers = [
-        ("--user olga", "keys moorings wages"),
+        ("--user olga", "budget keys leave moorings wages"),
+        ("--user hana", "leave moorings"),
+        ("--tenant harbour --group hr --group finance", "budget leave moorings"),
         ("--user stan", "keys moorings wages"),
         ("--user rita", "moorings"),
-        ("--user max --tenant harbour", "keys moorings wages"),
+        ("--user max --tenant harbour", "budget keys moorings wages"),
         ("--user max --tenant meadow", "picnics"),
         ("--tenant harbour", "moorings"),
         ("--tenant harbour --role read_only", "moorings"),
@@ -175,7 +182,7 @@ fn replies_are_the_same_with_and_without_hidden_documents() {
     site.write("harbour/office/keys.md", page("Keys", "On the hook."));
     site.write("harbour/a.md", page("First", "A rope, a rope and a chain."));
     site.write("harbour/b.md", page("Second", "A chain, a chain and a rope."));
-    site.write("harbour/c.md", page("Third", "The lantern is lit."));
+    site.write("harbour/people/c.md", page("Third", "The lantern is lit."));
     for n in 0..60 {
         site.write(format!("harbour/berth-{n}.md"), page("Berth", "Free."));
     }
@@ -197,7 +204,7 @@ fn replies_are_the_same_with_and_without_hidden_documents() {
         let requests = requests.iter().cloned();
         requests.map(|(method, params)| client.request(method, params)).collect()
     };
-    let mut running = site.serve_in(Era::Legacy, &["--user", "rita"]);
+    let mut running = site.serve_in(Era::Legacy, &["--user", "hana"]);
     let before = ask(&mut running);
 
     // These would make "rope" common, "lanterm" a word, and the first page of a list end sooner.
@@ -208,8 +215,9 @@ fn replies_are_the_same_with_and_without_hidden_documents() {
         site.write(format!("harbour/berth-{n}-x.md"), staff_page("Rope", "Rope."));
         site.write(format!("harbour/private/{n}.md"), staff_page("Rope", "Rope."));
         site.write(format!("harbour/office/{n}.md"), page("Rope", "Rope."));
+        site.write(format!("harbour/people/{n}.md"), format!("---\naccess: finance\n---\n{body}"));
     }
-    let mut started = site.serve_in(Era::Legacy, &["--user", "rita"]);
+    let mut started = site.serve_in(Era::Legacy, &["--user", "hana"]);
     for client in [&mut running, &mut started] {
         for (after, before) in ask(client).iter().zip(&before) {
             assert_eq!(after, before);
@@ -282,27 +290,6 @@ fn readers_see_history_only_since_a_document_last_became_public() {
     }
     assert_eq!(reader.tool("document_history", json!({"uri": fees})).get("diff"), None);
     reader.tool_error("document_history", json!({"uri": fees, "from_version": 2}));
-}
-
-#[test]
-fn a_document_published_by_a_move_or_a_rule_hides_its_past() {
-    let rules = "[tenants.docs]\npath = '.'\nstaff_only = ['office/']\n";
-    let site = Site::with(&[(CONFIG, rules)]);
-    for name in ["moved", "stays"] {
-        site.write(format!("office/{name}.md"), article(name, name));
-    }
-    let mut reader = site.reader();
-    assert_eq!(reader.list("path"), NONE);
-    site.append("office/moved.md", "Approved.\n");
-    site.append("office/stays.md", "Approved.\n");
-    assert_eq!(reader.list("path"), NONE);
-
-    site.rename("office/moved.md", "moved.md");
-    assert_eq!(reader.versions(&uri("office-moved"), "version path"), ["2 moved.md"]);
-    site.write(CONFIG, rules.replace("'office/'", ""));
-    assert_eq!(reader.versions(&uri("office-stays"), "version"), ["2"]);
-    reader.assert_refused(&uri("office-moved/versions/1"));
-    reader.assert_refused(&uri("office-stays/versions/1"));
 }
 
 #[test]

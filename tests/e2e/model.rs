@@ -2,6 +2,8 @@
 //!
 //! A failure prints its seed and the steps that led to it.
 
+mod publishing;
+
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
@@ -21,6 +23,8 @@ struct Document {
     path: String,
     word: &'static str,
     draft: bool,
+    /// It has been in the staff folder.
+    hidden: bool,
     deleted: bool,
     version: u64,
     /// No reader may see a version before this one.
@@ -35,7 +39,7 @@ impl Document {
     }
 
     fn public(&self) -> bool {
-        !self.draft && !self.path.starts_with("office/")
+        !self.draft && !self.hidden
     }
 
     fn shown_to(&self, staff: bool) -> bool {
@@ -70,7 +74,8 @@ impl Model {
 
     fn create(&mut self, path: String, word: &'static str) {
         let title = format!("Sheet{}", self.documents.len());
-        let document = Document { title, path, word, version: 1, ..Document::default() };
+        let hidden = path.starts_with("office/");
+        let document = Document { title, path, word, hidden, version: 1, ..Document::default() };
         println!("  create {document:?}");
         self.site.write(&document.path, document.text());
         self.last_at.insert(document.path.clone(), self.documents.len());
@@ -100,6 +105,7 @@ impl Model {
             2 | 3 if free => {
                 self.site.rename(&document.path, &path);
                 self.last_at.insert(path.clone(), at);
+                document.hidden |= path.starts_with("office/");
                 document.path = path;
             }
             action => {

@@ -1,5 +1,11 @@
 //! `pressmark.toml`: changes while serving, and mistakes that must never widen access.
 
+mod groups;
+mod migration;
+mod outsiders;
+mod patterns;
+mod tenants;
+
 use crate::support::*;
 
 const RULES: &str = "[tenants.mill]\npath = '.'\nstaff_only = ['office/']\n\
@@ -161,26 +167,11 @@ fn rules_are_read_as_windows_saves_them() {
 }
 
 #[test]
-fn a_renamed_staff_folder_hides_what_is_added_to_it_and_can_be_renamed_again() {
-    let site = mill();
-    let mut reader = site.reader();
-    assert_eq!(reader.list("path"), PUBLIC);
-    site.rename("office", "bureau");
-    assert_eq!(reader.list("path"), PUBLIC);
-    site.write("bureau/2027/bonus.md", "Bonus.\n");
-    site.write("office/keys.md", "Keys.\n");
-    assert_eq!(reader.list("path"), PUBLIC);
-    site.rename("bureau", "desk");
-    site.write("shop/bread.md", "Bread.\n");
-    assert_eq!(reader.list("path"), ["flour.md", "shop/bread.md"]);
-}
-
-#[test]
 fn a_staff_folder_that_was_renamed_in_git_stays_hidden_on_import() {
     let site = mill();
     site.git("init");
     site.commit("2026-01-01T00:00:00Z");
-    site.rename("office", "bureau");
+    site.rename("office/wages.md", "bureau/wages.md");
     site.commit("2026-02-01T00:00:00Z");
     site.run("index", &["--from-git"]).ok();
     assert_eq!(site.reader().list("path"), PUBLIC);
@@ -211,19 +202,6 @@ fn rules_behind_a_link_apply_at_once() {
 }
 
 #[test]
-fn a_connection_keeps_its_tenant_when_another_takes_that_name() {
-    let rules =
-        |x: &str, y: &str| format!("[tenants.{x}]\npath = 'x'\n[tenants.{y}]\npath = 'y'\n");
-    let site =
-        Site::with(&[("x/r.md", "Rye.\n"), ("y/r.md", "Yeast.\n"), (CONFIG, &rules("a", "b"))]);
-    let mut reader = site.serve(&["--tenant", "a"]);
-    assert_eq!(reader.read("policy://a/r"), "Rye.\n");
-    site.write(CONFIG, rules("c", "a"));
-    assert_eq!(reader.list("uri"), ["policy://c/r"]);
-    assert_eq!(reader.read("policy://a/r"), "Rye.\n");
-}
-
-#[test]
 fn a_staff_folder_stays_hidden_when_renamed_though_its_pattern_matches_another() {
     let site = mill();
     site.write("shop/office/till.md", "Till.\n");
@@ -231,18 +209,4 @@ fn a_staff_folder_stays_hidden_when_renamed_though_its_pattern_matches_another()
     site.rename("shop/office", "shop/back");
     assert_eq!(site.reader().list("path"), PUBLIC);
     assert_eq!(site.problems(), ["shop/back/till.md"]);
-}
-
-#[test]
-fn documents_that_were_published_stay_so_when_their_staff_folder_is_emptied() {
-    let site = mill();
-    site.write("office/hours.md", "Hours.\n");
-    site.write("office/index.md", "");
-    site.reindex();
-    site.rename("office/hours.md", "shop/hours.md");
-    site.reindex();
-    site.remove("office/wages.md");
-    site.remove("office/index.md");
-    site.write("shop/index.md", "");
-    assert_eq!(site.reader().list("path"), ["flour.md", "shop/hours.md", "shop/index.md"]);
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::access::Caller;
-use crate::config::{Credentials, Role, Rules};
+use crate::config::{Credentials, Rules, user_key};
 use crate::store::Holder;
 
 /// A user in one tenant. It carries no role: a shelf looks that up for each request.
@@ -20,21 +20,18 @@ impl Member {
         let credentials = |tenant: Option<&str>| Credentials {
             user: Some(user.to_owned()),
             tenant: tenant.map(str::to_owned),
-            role: Role::default(),
+            ..Credentials::default()
         };
-        let (tenant, _) = rules.identify(&credentials(tenant))?;
+        let tenant = rules.identify(&credentials(tenant))?.tenant;
         // With its tenant named, a caller never drifts into another.
         let caller = Arc::new(Caller::admitted(rules, credentials(Some(tenant)))?);
-        let tenant_path = rules.tenants[tenant].path.clone();
-        let holder = Holder { user: user.to_owned(), tenant: tenant.to_owned(), tenant_path };
+        let holder = Holder { user: user_key(user), tenant: tenant.to_owned() };
         Ok(Self { holder, caller })
     }
 
-    /// The same user under later rules: in the tenant of that name, else in the one that has its
-    /// folder under a new name.
+    /// The same user under later rules, in which the tenant may have a new name.
     pub(super) fn following(holder: &Holder, rules: &Rules) -> Option<Self> {
-        tenants_of(holder, rules)
-            .find_map(|tenant| Self::named(&holder.user, Some(tenant), rules).ok())
+        Self::named(&holder.user, Some(rules.tenant_named(&holder.tenant)?), rules).ok()
     }
 
     pub fn remains(&self, rules: &Rules) -> bool {
@@ -58,13 +55,4 @@ impl Member {
     pub fn caller(&self) -> Arc<Caller> {
         self.caller.clone()
     }
-}
-
-/// The tenants that may be a holder's under these rules, the likeliest first.
-pub(super) fn tenants_of<'a>(
-    holder: &'a Holder,
-    rules: &'a Rules,
-) -> impl Iterator<Item = &'a str> {
-    let in_place = rules.tenants.iter().find(|(_, tenant)| tenant.path == holder.tenant_path);
-    rules.tenants.get_key_value(&holder.tenant).into_iter().chain(in_place).map(|(name, _)| &**name)
 }

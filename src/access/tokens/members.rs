@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use crate::access::{self, tenants};
 use crate::config::{self, LastGood, Reading, Rules};
 use crate::index_dir::IndexDir;
 use crate::store::Store;
@@ -82,8 +83,12 @@ impl Members {
             source => Rules::stored(source.as_deref()).map(Arc::new),
         };
         let is_whole = || !folder::is_being_saved(&self.file());
+        let check = |new: &Rules, stored: &Rules| {
+            let known = self.store.settings().map_err(|error| error.to_string())?.tenants;
+            tenants::under(new, stored, &known).map(drop)
+        };
         let Reading { rules, is_current, .. } =
-            self.last_good.read(&self.root, stored, is_whole)?;
+            self.last_good.read(&self.root, stored, is_whole, check)?;
         if !latest.has_reconciled || rules.source != latest.rules.source {
             latest.has_reconciled = super::reconcile(&self.root, &self.store, &rules)?;
         }
@@ -96,7 +101,7 @@ impl Members {
     /// The same, but a broken file is an error.
     pub fn sound_rules(&self) -> Result<Arc<Rules>> {
         let rules = self.rules()?;
-        config::load(&self.root, &rules).map(|_| rules)
+        access::starting_rules(&self.root, &self.store).map(|_| rules)
     }
 
     fn file(&self) -> PathBuf {

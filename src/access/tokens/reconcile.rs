@@ -4,13 +4,12 @@ use std::path::Path;
 
 use super::Member;
 use super::entry::id_of;
-use super::member::tenants_of;
 use crate::config::{self, Rules};
 use crate::store::{Holder, Store, StoredToken};
 use crate::{Result, folder};
 
-/// Lets tokens follow a renamed tenant, and revokes those of removed members, so that they never
-/// serve a later namesake. False if that had to be put off, since the rules are changing.
+/// Lets tokens follow a renamed tenant, and revokes those of removed members and tenants, so that
+/// they never serve a later namesake. False if that had to be put off, since the rules are changing.
 pub fn reconcile(root: &Path, store: &Store, rules: &Rules) -> Result<bool> {
     let issued = store.tokens()?;
     if issued.is_empty() {
@@ -25,11 +24,9 @@ pub fn reconcile(root: &Path, store: &Store, rules: &Rules) -> Result<bool> {
         match Member::following(&holder, rules) {
             Some(member) if member.holder == holder => {}
             Some(member) => store.move_token(&digest, &member.holder)?,
-            // A tenant that is missing whole may be back after the next save or checkout.
-            None if tenants_of(&holder, rules).next().is_none() => {}
             None => {
                 store.remove_token(&digest)?;
-                let (id, Holder { user, tenant, .. }) = (id_of(&digest), holder);
+                let (id, Holder { user, tenant }) = (id_of(&digest), holder);
                 tracing::info!("revoked token {id}: {user:?} has left {tenant}");
             }
         }

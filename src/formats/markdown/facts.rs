@@ -1,8 +1,17 @@
 //! What a text says about itself: title, ID, access and filterable fields.
 
-use super::front_matter::{ACCESS_KEYS, FrontMatter, MAX_BYTES};
+mod code_lines;
+mod comments;
+mod head_comments;
+mod marks;
+mod stray;
+
+use std::borrow::Cow;
+
+use super::front_matter::MAX_BYTES;
 use super::{BlockKind, Markdown, Plain};
-use crate::model::{Facts, Fields, slug};
+use crate::formats::PARSER_VERSION;
+use crate::model::{Facts, Fields, Marks, slug};
 use crate::text::clip;
 
 const MAX_TITLE_CHARACTERS: usize = 300;
@@ -13,16 +22,22 @@ pub struct FrontMatterTooLarge;
 
 pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
     let markdown = Markdown::new(text, path);
-    let front_matter = &markdown.front_matter;
-    if front_matter.is_too_large {
+    if markdown.front_matter.is_too_large {
         return Err(FrontMatterTooLarge);
     }
+    let (marks, doubt) = marks::read(text, &markdown.front_matter);
+    // Outsiders see titles and can filter on fields, so no comment may reach either.
+    let shown = comments::strip(text, markdown.front_matter.length);
+    let fault = markdown.front_matter.fault.clone();
+    let markdown =
+        if matches!(shown, Cow::Owned(_)) { Markdown::new(&shown, path) } else { markdown };
+    let front_matter = &markdown.front_matter;
     let broken = |fault| {
         format!(
             "broken front matter: {fault}. Correct it, and quote any value that has a colon or starts with a sign"
         )
     };
-    let mut warnings: Vec<_> = front_matter.fault.iter().map(broken).collect();
+    let mut warnings: Vec<_> = fault.iter().map(broken).collect();
     let first = |key| front_matter.values(key).find(|value| !value.is_empty());
     let declared_id = first("doc_id").filter(|id| slug::is_valid(id)).map(Box::from);
     if let Some(id) = first("doc_id").filter(|_| declared_id.is_none()) {
@@ -31,9 +46,7 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
             clip(id, 80)
         ));
     }
-    let doubt = doubt(front_matter);
-    let restricted = doubt.is_some() || is_closed(front_matter);
-    warnings.extend(doubt.map(|cause| format!("staff-only, because {cause}")));
+    warnings.extend(doubt.map(|cause| format!("restricted, because {cause}")));
     let title = first("title").map(without_html).or_else(|| first_heading(&markdown));
     let values =
         front_matter.entries.iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
@@ -48,51 +61,12 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
         title,
         kind: first("kind").map(one_line),
         declared_id,
-        restricted,
+        restricted: marks.restricts(),
+        marks: (marks != Marks::default()).then(|| marks.into()),
+        comment_bytes: (text.len() - shown.len()) as u32,
+        parser_version: PARSER_VERSION,
         fields,
         warnings: warnings.into(),
-    })
-}
-
-fn is_one_of(value: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| value.eq_ignore_ascii_case(word))
-}
-
-const YES: &[&str] = &["true", "yes", "y", "on", "1"];
-const NO: &[&str] = &["false", "no", "n", "off", "0"];
-
-fn is_closed(front_matter: &FrontMatter) -> bool {
-    front_matter.values("access").any(|value| is_one_of(value, &["staff"]))
-        || front_matter.values("draft").any(|value| is_one_of(value, YES))
-        || front_matter.values("published").any(|value| is_one_of(value, NO))
-}
-
-/// Why it cannot be told whether the document is public.
-fn doubt(front_matter: &FrontMatter) -> Option<String> {
-    if front_matter.is_doubtful {
-        return Some(
-            "front matter that cannot be read mentions access, draft or published".to_owned(),
-        );
-    }
-    let values = |key| {
-        front_matter.values(key).map(str::to_lowercase).collect::<std::collections::BTreeSet<_>>()
-    };
-    if let Some(key) = ACCESS_KEYS.into_iter().find(|key| values(key).len() > 1) {
-        return Some(format!("{key} has several values. Keep one"));
-    }
-    front_matter.entries.iter().find_map(|(key, value)| {
-        let value = value.as_deref().map_or("a list or table", str::trim);
-        let is_boolean = is_one_of(value, YES) || is_one_of(value, NO) || value.is_empty();
-        let expected = match key.as_str() {
-            "access" if !is_one_of(value, &["public", "staff"]) => "public or staff",
-            "draft" if !is_boolean => "true or false",
-            // Many sites keep a date under this key.
-            "published" if !is_boolean && !value.contains(|c: char| c.is_ascii_digit()) => {
-                "true or false"
-            }
-            _ => return None,
-        };
-        Some(format!("{key} is {:?}. Write {expected}", clip(value, 80)))
     })
 }
 
@@ -166,7 +140,7 @@ mod tests {
     #[test]
     fn ordinary_pages_stay_public_and_unreported() {
         for head in [
-            "---\npublished: 2026-03-01\ndraft: false\naccess: Public\n---",
+            "---\npublished: March 2026\ndraft: false\naccess: Public\n---",
             "---\ntitle: Draft access rules\ndraft:\n---",
             "---\n---",
             "--------\n\n# Reference\n\nThe request has these fields.\n\n```\n\"Access\": \"ALLOW\"\n```",

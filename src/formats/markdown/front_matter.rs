@@ -1,12 +1,15 @@
-//! Finding and reading front matter, and deciding whether it closes the door.
+//! Finding and reading front matter, and noticing when one that is broken speaks of access.
+
+mod keys;
+
+pub use keys::Key;
 
 use super::entries::{Entries, Fault, REPEATED_CHARACTERS};
 use super::yaml;
 use crate::text::{clip, count_lines};
 
 pub const MAX_BYTES: usize = 64 << 10;
-const SIGNS: [char; 3] = [':', '=', '：'];
-pub const ACCESS_KEYS: [&str; 3] = ["access", "draft", "published"];
+pub const SIGNS: [char; 3] = [':', '=', '：'];
 
 #[derive(Default)]
 pub struct FrontMatter {
@@ -139,7 +142,8 @@ fn sets_access_key(text: &str) -> bool {
 }
 
 fn is_access_key(word: &str) -> bool {
-    ACCESS_KEYS.iter().any(|key| word.eq_ignore_ascii_case(key))
+    // A misspelt `access` counts, but `drafts` and `publisher` are ordinary words.
+    Key::of(word).is_some_and(|(key, is_exact)| is_exact || key == Key::Access)
 }
 
 fn flatten_toml(source: &str) -> Result<Entries, Fault> {

@@ -10,6 +10,9 @@ fn lines(site: &Site) -> Vec<Value> {
 #[test]
 fn it_says_who_saw_which_version_by_any_door_and_who_was_refused() {
     let site = site("");
+    // A `read_only` member compares only versions that stood for a day.
+    let first = std::fs::File::open(site.place("harbour/tides.md")).unwrap();
+    first.set_modified(std::time::UNIX_EPOCH).unwrap();
     site.reindex();
     site.append("harbour/tides.md", "A surge.\n");
     let (token, server) = (site.token("rita"), site.serve_http());

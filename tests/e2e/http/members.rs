@@ -101,7 +101,7 @@ fn tokens_and_sessions_follow_a_tenant_to_a_new_name_and_a_new_folder() {
     let (token, server) = (site.token("rita"), site.serve_http());
     let mut clients = ERAS.map(|era| server.client(&token, era));
     clients[0].read(TIDES);
-    let renamed = RULES.replace("tenants.harbour", "tenants.port");
+    let renamed = RULES.replace("tenants.harbour]", "tenants.port]\nformerly = ['harbour']");
     site.write(CONFIG, &renamed);
     for client in &mut clients {
         assert_eq!(client.list("uri"), ["policy://port/tides"]);
@@ -124,13 +124,13 @@ fn a_token_stays_with_its_tenants_name_when_another_tenant_takes_the_folder() {
 }
 
 #[test]
-fn rules_that_are_saved_in_two_steps_cost_nobody_a_token() {
+fn a_tenant_that_comes_back_does_not_get_its_tokens_back() {
     let site = site("");
     let (token, server) = (site.token("mia"), site.serve_http());
     site.write(CONFIG, RULES.split("[tenants.meadow]").next().unwrap());
     server.peer(&token).knock().expect(401);
     site.write(CONFIG, RULES);
-    server.peer(&token).knock().expect(200);
+    server.peer(&token).knock().expect(401);
 }
 
 #[test]

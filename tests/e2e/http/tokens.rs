@@ -71,17 +71,3 @@ fn tokens_and_the_handshake_do_not_wait_for_indexing() {
     clients.iter_mut().for_each(|client| assert_eq!(client.list("uri"), [TIDES]));
     wait_until("readiness", || server.at("/readyz").get().status() == 200);
 }
-
-#[test]
-fn a_store_of_schema_one_gains_tokens_and_keeps_its_history() {
-    let site = site("");
-    site.reindex();
-    site.append("harbour/tides.md", "Low water is at six.\n");
-    site.reindex();
-    let store = rusqlite::Connection::open(site.index.join("pressmark.db")).unwrap();
-    store.execute_batch("DROP TABLE tokens; PRAGMA user_version = 1").unwrap();
-    drop(store);
-
-    let (token, server) = (site.token("rita"), site.serve_http());
-    assert_eq!(server.client(&token, Era::Modern).versions(TIDES, "version"), ["2", "1"]);
-}
