@@ -24,16 +24,21 @@ use crate::{Error, Result};
 
 /// The folder's rules, if a process may start under them.
 pub(crate) fn starting_rules(root: &Path, store: &Store) -> Result<Rules> {
-    let refuse = |message| Error::Rules { path: root.join(config::FILE_NAME), message };
     let settings = store.settings()?;
     let in_force = Rules::stored(settings.rules.as_deref())?;
     let Some(rules) = config::load(root, &in_force)? else { return Ok(in_force) };
-    tenants::under(&rules, &in_force, &settings.tenants).map_err(refuse)?;
-    // A new index has no earlier state that it could keep to until the pattern is corrected.
-    if settings.tenants.is_empty()
-        && let Some(pattern) = PatternCheck::default().unmatched(root, &rules, &[]).first()
-    {
-        return Err(refuse(pattern.to_string()));
-    }
+    tenants::under(&rules, &in_force, &settings.tenants).map_err(|cause| refusal(root, cause))?;
     Ok(rules)
+}
+
+/// A new index has no earlier state that it could keep to until a pattern is corrected.
+pub(crate) fn refuse_unmatched(root: &Path, rules: &Rules, follows_links: bool) -> Result<()> {
+    match PatternCheck::new(follows_links).unmatched(root, rules, &[]).first() {
+        Some(pattern) => Err(refusal(root, pattern.to_string())),
+        None => Ok(()),
+    }
+}
+
+fn refusal(root: &Path, message: String) -> Error {
+    Error::Rules { path: root.join(config::FILE_NAME), message }
 }

@@ -1,7 +1,7 @@
 //! Finding the patterns that name nothing. Such a pattern is mistyped, or its folder was renamed,
 //! so what it was meant to hide lies open somewhere.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
@@ -11,6 +11,7 @@ use crate::model::{Audience, path};
 /// Remembers a file or folder that each pattern names, so that a later check is one `stat` each.
 #[derive(Default)]
 pub(crate) struct PatternCheck {
+    follows_links: bool,
     source: Option<String>,
     /// In the order of [`required`]. `None` for a pattern that named nothing.
     examples: Vec<Option<PathBuf>>,
@@ -26,6 +27,14 @@ pub(crate) struct Required<'a> {
 }
 
 impl PatternCheck {
+    pub fn new(follows_links: bool) -> Self {
+        Self { follows_links, ..Self::default() }
+    }
+
+    pub fn follow_links(&mut self, follows_links: bool) {
+        self.follows_links = follows_links;
+    }
+
     /// `changed` are the paths that may have come into being since the last check.
     pub fn unmatched<'a>(
         &mut self,
@@ -34,14 +43,15 @@ impl PatternCheck {
         changed: &[&str],
     ) -> Vec<Required<'a>> {
         if self.source != rules.source {
-            *self = Self { source: rules.source.clone(), examples: Vec::new() };
+            (self.source, self.examples) = (rules.source.clone(), Vec::new());
         }
         let mut unmatched = Vec::new();
         for (index, required) in required(rules).enumerate() {
-            let example = match self.examples.get_mut(index) {
+            let search = |start: &str| required.example_in(root, start, self.follows_links);
+            let example = match self.examples.get(index) {
                 Some(Some(known)) if known.symlink_metadata().is_ok() => continue,
-                Some(None) => changed.iter().find_map(|start| required.example_in(root, start)),
-                _ => required.example_in(root, ""),
+                Some(None) => changed.iter().find_map(|start| search(start)),
+                _ => search(""),
             };
             if example.is_none() {
                 unmatched.push(required);
@@ -67,7 +77,7 @@ fn required(rules: &Rules) -> impl Iterator<Item = Required<'_>> {
 impl Required<'_> {
     /// Something at or below `start` that the pattern names. Level by level, since most patterns
     /// name something near the top.
-    fn example_in(&self, root: &Path, start: &str) -> Option<PathBuf> {
+    fn example_in(&self, root: &Path, start: &str, follows_links: bool) -> Option<PathBuf> {
         let start = if path::is_within(self.base, start) { self.base } else { start };
         let local = if start == self.base { "" } else { path::below(start, self.base)? };
         let place = root.join(start);
@@ -75,6 +85,7 @@ impl Required<'_> {
             return Some(place);
         }
         let mut folders = VecDeque::from([(place, local.to_owned())]);
+        let mut link_targets = BTreeSet::new();
         while let Some((place, folder)) = folders.pop_front() {
             for entry in fs::read_dir(place).into_iter().flatten().flatten() {
                 let Ok(kind) = entry.file_type() else { continue };
@@ -86,7 +97,9 @@ impl Required<'_> {
                 }
                 // What is in these holds no document, and would only match by chance.
                 let is_foreign = name == ".git" || name == "node_modules";
-                if kind.is_dir() && !is_foreign {
+                let mut is_new_target =
+                    || entry.path().canonicalize().is_ok_and(|target| link_targets.insert(target));
+                if is_folder && !is_foreign && (kind.is_dir() || follows_links && is_new_target()) {
                     folders.push_back((entry.path(), local));
                 }
             }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use crate::access::{PatternCheck, Policy, reader_in_doubt, unknown_access};
+use crate::access::{Policy, reader_in_doubt, unknown_access};
 use crate::config::FILE_NAME;
 use crate::model::{Audience, Document, Problem, Tenant, Wait, date};
 use crate::search::analysis::MAX_DISTINCT_WORDS;
@@ -76,9 +76,7 @@ pub fn in_rules(view: &View, root: &Path) -> Vec<Problem> {
     let missing = missing.map(|Tenant { name, path, .. }| {
         format!("tenant {name} has the path {path:?}, and there is no such folder. Correct it")
     });
-    let unmatched = PatternCheck::default().unmatched(root, &view.rules, &[]);
-    let in_file = missing.chain(unmatched.iter().map(ToString::to_string));
-    let mut problems: Vec<_> = in_file.map(|message| Problem::new(FILE_NAME, message)).collect();
+    let mut problems: Vec<_> = missing.map(|message| Problem::new(FILE_NAME, message)).collect();
     let policy = Policy { rules: &view.rules, tenants: &catalog.tenants, now: date::now() };
     for document in catalog.documents().filter(|document| document.is_live()) {
         let message = waiting(document).or_else(|| still_hidden(&policy, document));

@@ -26,6 +26,9 @@ impl Library {
     pub fn open(options: &Options) -> Result<Self> {
         let (root, index_dir, store) = options.open_store()?;
         let rules = access::starting_rules(&root, &store)?;
+        if store.sequence()? == 0 {
+            access::refuse_unmatched(&root, &rules, options.follow_links)?;
+        }
         access::reconcile(&root, &store, &rules)?;
         let embedding = Arc::new(EmbeddingWorker::new(
             options.semantic.clone(),

@@ -98,7 +98,11 @@ impl Plan {
         let has_new_rules = rules.source != cache.rules.source || cache.catalog.tenants.is_empty();
         let known_fences = if has_new_rules { &[][..] } else { &cache.fences };
         let changed: Vec<_> = work.paths.keys().map(String::as_str).collect();
+        cache.pattern_check.lock().follow_links(scanner.follows_links);
         let wait = wait_before_publishing(scanner.root(), &rules, cache, &changed);
+        if work.is_everything() && problems.is_empty() {
+            problems.extend(unmatched_patterns(scanner.root(), &rules, cache));
+        }
         let due = due(cache, wait);
         // They are about to gain readers, so their files are checked first.
         let due_files = due.iter().filter_map(|&key| cache.catalog.get(key));
@@ -242,6 +246,13 @@ pub(super) fn wait_before_publishing(
     let for_rules = access::wait_for_rules(root, rules);
     let unmatched = cache.pattern_check.lock().unmatched(root, rules, changed);
     for_rules.or(unmatched.first().map(|_| Wait::Pattern))
+}
+
+/// As one problem, since one is kept for each path.
+fn unmatched_patterns(root: &Path, rules: &Rules, cache: &CatalogCache) -> Option<Problem> {
+    let unmatched = cache.pattern_check.lock().unmatched(root, rules, &[]);
+    let messages: Vec<_> = unmatched.iter().map(ToString::to_string).collect();
+    (!messages.is_empty()).then(|| Problem::new(config::FILE_NAME, messages.join("; ")))
 }
 
 /// The documents that wait for something other than `wait`, or for a date that has come.

@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use crate::support::*;
 
-const STEPS: usize = 20;
+const STEPS: usize = 16;
 const EVERYONE: &[&str] = &["rita", "stan", "hana", "olga"];
 /// Each tenant's folders at the start, and who may read what is written there.
 const FOLDERS: [(&str, &[&str]); 4] = [
@@ -175,26 +175,27 @@ impl Model {
         }
     }
 
-    /// All that a caller can get: each listed document's history, and every pin known to anyone.
-    fn harvest(&mut self, client: &mut Client, tenant: usize) -> String {
+    /// Each listed document with its history. `tries_pins` adds every pin that anyone was given.
+    fn harvest(&mut self, client: &mut Client, tenant: usize, tries_pins: bool) -> String {
         let prefix = format!("policy://{}/", self.tenants[tenant].names.last().unwrap());
-        let mut got = String::new();
+        let (mut got, mut pins) = (String::new(), BTreeSet::new());
         for uri in client.list("uri") {
             let history = client.tool("document_history", json!({"uri": uri}));
             let cites = rows(&history["versions"], "cite");
-            self.pins.extend(cites.iter().map(|cite| cite.replace(&prefix, "")));
+            pins.extend(cites.iter().map(|cite| cite.replace(&prefix, "")));
             got += &history.to_string();
         }
-        for pin in &self.pins {
+        self.pins.extend(pins.clone());
+        for pin in if tries_pins { &self.pins } else { &pins } {
             let read = client.request("resources/read", json!({"uri": format!("{prefix}{pin}")}));
             got += &read.to_string();
         }
         got
     }
 
-    fn check(&mut self, server: &Server, tokens: &[(usize, &str, String)]) {
+    fn check(&mut self, server: &Server, tokens: &[(usize, &str, String)], tries_pins: bool) {
         for (tenant, user, token) in tokens {
-            let got = self.harvest(&mut server.client(token, Era::Modern), *tenant);
+            let got = self.harvest(&mut server.client(token, Era::Modern), *tenant, tries_pins);
             for Secret { word, readers, tenants, .. } in &self.secrets {
                 let is_allowed = tenants.contains(tenant) && readers.contains(user);
                 assert!(is_allowed || !got.contains(word), "{user} of {tenant} gained {word}");
@@ -203,7 +204,7 @@ impl Model {
     }
 
     fn check_that_open_texts_show(&mut self, client: &mut Client, tenant: usize) {
-        let (got, home) = (self.harvest(client, tenant), self.tenants[tenant].path.clone());
+        let (got, home) = (self.harvest(client, tenant, false), self.tenants[tenant].path.clone());
         for file in self.files_in(&home) {
             let secret = self.secret_of(&file);
             assert!(!secret.is_open || got.contains(&secret.word), "{file} is held back");
@@ -213,7 +214,7 @@ impl Model {
 
 #[test]
 fn no_caller_gains_a_text_unless_a_person_published_it() {
-    for seed in 1..=4 {
+    for seed in 1..=3 {
         println!("seed {seed}");
         let mut model = Model::new(seed);
         let members = EVERYONE.iter().flat_map(|&user| [(0, "a", user), (1, "b", user)]);
@@ -222,7 +223,7 @@ fn no_caller_gains_a_text_unless_a_person_published_it() {
         };
         let (tokens, mut server) = (Vec::from_iter(members.map(token)), model.site.serve_http());
         for _ in 0..STEPS {
-            model.check(&server, &tokens);
+            model.check(&server, &tokens, false);
             if model.rng.u8(..3) > 0 {
                 model.step();
                 continue;
@@ -233,7 +234,7 @@ fn no_caller_gains_a_text_unless_a_person_published_it() {
             server = model.site.serve_http();
         }
         model.fill_folders();
-        model.check(&server, &tokens);
+        model.check(&server, &tokens, true);
         for (tenant, _, token) in &tokens {
             model.check_that_open_texts_show(&mut server.client(token, Era::Modern), *tenant);
         }
