@@ -4,13 +4,15 @@ use std::fs;
 
 use super::*;
 
+type Change = fn(&Site);
+
 fn secret() -> String {
     page("Wages", "Paid in barley.")
 }
 
 #[test]
 fn what_a_pattern_hid_stays_hidden_wherever_it_is_moved_or_copied() {
-    let changes: [(&str, fn(&Site)); 4] = [
+    let changes: [(&str, Change); 4] = [
         ("bureau/wages.md", |site| site.rename("office/wages.md", "bureau/wages.md")),
         ("pay.md", |site| site.write("pay.md", secret())),
         ("bread.md", |site| site.rename("office/wages.md", "bread.md")),
@@ -45,7 +47,7 @@ fn what_a_pattern_hid_stays_hidden_wherever_it_is_moved_or_copied() {
 
 #[test]
 fn a_person_publishes_a_moved_document_without_its_past_or_its_hidden_id() {
-    let acts: [fn(&Site); 3] = [
+    let acts: [Change; 3] = [
         |site| site.write("pay.md", format!("---\naccess: public\n---\n{}", secret())),
         |site| site.append(CONFIG, "public = ['/pay.md']\n"),
         |site| site.write(CONFIG, RULES.replace("'office/'", "")),
@@ -177,7 +179,7 @@ fn no_new_file_shows_while_git_changes_the_working_tree() {
 
 #[test]
 fn what_is_excluded_or_ignored_is_closed_to_all_until_it_is_back() {
-    let departures: [fn(&Site); 3] = [
+    let departures: [Change; 3] = [
         |site| site.write(CONFIG, format!("exclude = ['archive/', 'wages.md']\n{RULES}")),
         |site| site.write(".pressmarkignore", "wages.md\n"),
         |site| site.rename("office/wages.md", "archive/wages.md"),

@@ -14,6 +14,8 @@ pub struct CodeLines<'a> {
 
 struct Fence<'a> {
     closer: Closer<'a>,
+    /// Where it starts on its line.
+    column: usize,
     is_quoted: bool,
     is_in_item: bool,
 }
@@ -33,7 +35,13 @@ impl<'a> CodeLines<'a> {
         let content = content.trim_ascii_end();
         if let Some(fence) = self.fence.take() {
             let is_closer = match fence.closer {
-                Closer::Run(opener) => run(content) == Some(content) && content.starts_with(opener),
+                // A fence that is further in, or quoted, is part of an example.
+                Closer::Run(opener) => {
+                    run(content) == Some(content)
+                        && content.starts_with(opener)
+                        && margin.len() < fence.column + 4
+                        && (fence.is_quoted || !margin.contains('>'))
+                }
                 Closer::Tag(word) => content.contains(word),
             };
             // The end of a quote or a list item ends the code in it.
@@ -59,7 +67,8 @@ impl<'a> CodeLines<'a> {
         }
         let is_in_item = self.is_in_container && !line.starts_with(['`', '~', '{']);
         let is_quoted = margin.contains('>');
-        self.fence = closer_for(item).map(|closer| Fence { closer, is_quoted, is_in_item });
+        let column = margin.len() + content.len() - item.len();
+        self.fence = closer_for(item).map(|closer| Fence { closer, column, is_quoted, is_in_item });
         self.follows_prose = self.fence.is_none() && !content.starts_with('#');
         self.fence.is_some()
     }
@@ -78,7 +87,7 @@ fn closer_for(line: &str) -> Option<Closer<'_>> {
 fn run(line: &str) -> Option<&str> {
     let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
     let (run, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-    (run.len() >= 3 && !info.contains(mark)).then_some(run)
+    (run.len() >= 3 && (mark == '~' || !info.contains('`'))).then_some(run)
 }
 
 fn without_list_marker(line: &str) -> &str {

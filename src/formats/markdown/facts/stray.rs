@@ -37,8 +37,13 @@ enum Place {
 pub fn find(text: &str, head_length: usize) -> impl Iterator<Item = Setting> {
     let (mut code, mut place, mut has_settings) = (CodeLines::default(), Place::Top, false);
     let (head, body) = text.split_at(head_length);
-    (count_lines(head) + 1..).zip(body.split('\n')).filter_map(move |(number, line)| {
-        if code.is_code(line) {
+    // Most texts have none, and then only their first lines need a closer look.
+    let has_delimiter = body.split('\n').any(is_delimiter);
+    let lines = (count_lines(head) + 1..).zip(body.split('\n'));
+    let found = lines.map_while(move |(number, line)| {
+        if place == Place::Prose && !has_delimiter {
+            return None;
+        } else if code.is_code(line) {
             place = Place::Prose;
         } else if is_delimiter(line) {
             (place, has_settings) = (Place::Block, false);
@@ -56,10 +61,11 @@ pub fn find(text: &str, head_length: usize) -> impl Iterator<Item = Setting> {
                 let is_unclear_access = key == Key::Access && may_name_group(value);
                 Some(Setting { line: number, key, is_unclear_access })
             });
-            return meant.reduce(Setting::graver);
+            return Some(meant.reduce(Setting::graver));
         }
-        None
-    })
+        Some(None)
+    });
+    found.flatten()
 }
 
 /// With room for a stray character or two, or the end of a comment, before it.
