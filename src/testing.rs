@@ -11,3 +11,8 @@ pub fn seeded() -> Config {
         ..Config::default()
     }
 }
+
+/// Stands in for a fault in a parser, which no known text causes.
+pub fn panic_if_asked(text: &str, stage: &str) {
+    assert!(!text.contains(&format!("Panic while {stage}.")), "as the test asked");
+}

@@ -77,3 +77,21 @@ fn an_update_that_stops_at_any_write_serves_nothing_withdrawn_and_is_finished_by
         }
     }
 }
+
+#[test]
+fn a_parser_panic_costs_that_file_alone() {
+    let root = tempfile::tempdir().unwrap();
+    let write = |name: &str, text| fs::write(root.path().join("docs").join(name), text).unwrap();
+    fs::create_dir(root.path().join("docs")).unwrap();
+    write("a.md", "Pumps. Panic while reading.");
+    write("b.md", "Pumps. Panic while indexing.");
+    write("c.md", "Sound pumps.");
+    let mut library = open(root.path());
+    library.update(&|_, _, _| {}).unwrap();
+    assert_eq!(found(&library, Role::Staff), ["c.md 1 Sound pumps."]);
+    assert!(library.status().problems[0].message.contains("the parser failed"));
+
+    write("b.md", "Mended pumps.");
+    library.update(&|_, _, _| {}).unwrap();
+    assert_eq!(found(&library, Role::Staff), ["b.md 2 Mended pumps.", "c.md 1 Sound pumps."]);
+}

@@ -119,7 +119,7 @@ impl Shelf<'_> {
     }
 }
 
-impl Opened<'_> {
+impl Opened {
     /// The version that was in force at a moment.
     pub(super) fn version_at(&self, moment: Timestamp) -> Result<Version> {
         if let Presence::Gone { since, .. } = self.document.presence

@@ -35,12 +35,8 @@ impl Library {
             root.clone(),
             index_dir.clone(),
         ));
-        let context = ReadContext {
-            root: root.clone(),
-            store: store.pool()?,
-            last_opened: Default::default(),
-            embedding,
-        };
+        let context =
+            ReadContext { root: root.clone(), last_opened: Default::default(), embedding };
         let scanner = Scanner::new(root, options.follow_links);
         Ok(Self { indexer: Indexer::new(index_dir, store, scanner)?, context, rules })
     }

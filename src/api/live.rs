@@ -1,6 +1,6 @@
 //! A library that follows its folder, and has a fresh view for each request.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -22,6 +22,7 @@ pub struct LiveLibrary {
     queue: Arc<SyncQueue>,
     watcher: Arc<Watcher>,
     views: watch::Receiver<Option<Arc<View>>>,
+    database: PathBuf,
     root_state: Mutex<RootState>,
     /// Counts the rounds of [`Self::take_stock`].
     rounds_begun: AtomicU64,
@@ -29,12 +30,20 @@ pub struct LiveLibrary {
 
 impl LiveLibrary {
     pub(super) fn start(indexer: Indexer, context: ReadContext) -> Self {
-        let (queue, root_state) =
-            (Arc::new(SyncQueue::new()), Mutex::new(RootState::of(&context.root)));
+        let (queue, database) = (Arc::new(SyncQueue::new()), indexer.index_dir.database());
+        let root_state = Mutex::new(RootState::of(&context.root, &database));
         let (sender, views) = watch::channel(None);
         let watcher =
             IndexerThread::start(indexer, context.embedding.clone(), queue.clone(), sender);
-        Self { context, queue, watcher, views, root_state, rounds_begun: AtomicU64::new(0) }
+        Self {
+            context,
+            queue,
+            watcher,
+            views,
+            database,
+            root_state,
+            rounds_begun: AtomicU64::new(0),
+        }
     }
 
     /// The caller's documents as of now. Blocks while earlier saves are taken in.
@@ -69,7 +78,7 @@ impl LiveLibrary {
             return;
         }
         self.rounds_begun.fetch_add(1, Ordering::SeqCst);
-        let root_state = RootState::of(&self.context.root);
+        let root_state = RootState::of(&self.context.root, &self.database);
         if std::mem::replace(&mut *known_state, root_state) != root_state {
             self.queue.ask(Cause::Events, everything());
         }
@@ -84,8 +93,8 @@ impl LiveLibrary {
 
     /// Another process may have found what no event told this one.
     fn is_behind_store(&self, view: &View) -> bool {
-        view.notice.is_none()
-            && self.context.store.sequence().is_ok_and(|sequence| sequence != view.catalog.sequence)
+        let store = view.store.as_ref().filter(|_| view.notice.is_none());
+        store.is_some_and(|store| store.sequence().is_ok_and(|now| now != view.catalog.sequence))
     }
 
     /// Whether the first scan is over, and the last one succeeded.
@@ -126,16 +135,21 @@ impl Drop for LiveLibrary {
     }
 }
 
-/// Changes with what no event tells of: a folder mounted or moved into the root's place, and rules
-/// behind a link.
+/// Changes with what no event tells of: a folder mounted or moved into the root's place, rules
+/// behind a link, and an index that is removed or replaced.
 #[derive(Clone, Copy, PartialEq)]
 struct RootState {
     root: Option<FileId>,
     rules: Option<u64>,
+    database: Option<FileId>,
 }
 
 impl RootState {
-    fn of(root: &Path) -> Self {
-        Self { root: FileId::of(root), rules: folder::digest_behind(&root.join(config::FILE_NAME)) }
+    fn of(root: &Path, database: &Path) -> Self {
+        Self {
+            root: FileId::of(root),
+            rules: folder::digest_behind(&root.join(config::FILE_NAME)),
+            database: FileId::of(database),
+        }
     }
 }

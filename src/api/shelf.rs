@@ -23,7 +23,6 @@ const SHORT_LIVED: SignedDuration = SignedDuration::from_hours(24);
 /// What every shelf of a library reads from.
 pub(crate) struct ReadContext {
     pub root: PathBuf,
-    pub store: Store,
     /// With comments, and without them for outsiders.
     pub last_opened: [LastOpened; 2],
     pub embedding: Arc<EmbeddingWorker>,
@@ -42,13 +41,13 @@ pub struct Shelf<'a> {
 }
 
 /// A document that the caller may read, in the versions that the caller may read.
-pub(crate) struct Opened<'a> {
+pub(crate) struct Opened {
     pub document: Arc<Document>,
     /// As it was asked for, with today's names.
     pub uri: Uri,
     first_version: u32,
     is_for_outsider: bool,
-    store: &'a Store,
+    store: Arc<Store>,
 }
 
 impl<'a> Shelf<'a> {
@@ -177,8 +176,10 @@ impl<'a> Shelf<'a> {
     /// For the documents of [`Self::scope`]. They are as stored, comments and all, and so not for
     /// showing.
     pub(crate) fn texts(&self) -> impl Fn(&Document) -> Result<String> + Sync + use<'a> {
-        let store = &self.context.store;
-        move |document| store.current_text(document)
+        let store = self.view.store.clone();
+        move |document| {
+            store.as_ref().expect("a view with documents has one").current_text(document)
+        }
     }
 
     pub(crate) fn readiness(&self) -> Readiness {
@@ -231,7 +232,7 @@ impl<'a> Shelf<'a> {
     }
 
     /// The document behind a URI, once its file has been checked.
-    pub(crate) fn open(&mut self, uri: &str) -> Result<Opened<'a>> {
+    pub(crate) fn open(&mut self, uri: &str) -> Result<Opened> {
         let opened = self.find(uri)?;
         if self.catch_up([&*opened.document].into_iter()) { self.find(uri) } else { Ok(opened) }
     }
@@ -241,21 +242,44 @@ impl<'a> Shelf<'a> {
     }
 
     /// Checks the form, the tenant, existence and access, and refuses all alike.
-    fn find(&self, text: &str) -> Result<Opened<'a>> {
+    fn find(&self, text: &str) -> Result<Opened> {
         let refusal = || Error::NotFound(text.to_owned());
         let uri = Uri::parse(text).ok_or_else(refusal)?;
         let tenant = self.tenant().filter(|own| own.answers_to(&uri.tenant)).ok_or_else(refusal)?;
-        let key = self.context.store.holder_of(tenant.key, &uri.id)?;
-        let document = key.and_then(|key| self.view.catalog.get(key)).ok_or_else(refusal)?;
-        let grant = self.grant_for(document).filter(|grant| grant.may_use_id(document, &uri.id));
-        let grant = grant.ok_or_else(refusal)?;
-        Ok(Opened {
-            document: document.clone(),
-            uri: Uri { pin: uri.pin, section: uri.section, ..self.uri(document) },
-            first_version: grant.first_version(document),
-            is_for_outsider: grant.is_outsider,
-            store: &self.context.store,
-        })
+        let store = self.view.store.as_ref().ok_or_else(refusal)?;
+        let open = |key: DocumentKey| {
+            let document = self.view.catalog.get(key)?;
+            let grant = self.grant_for(document)?;
+            Some(Opened {
+                document: document.clone(),
+                uri: Uri {
+                    pin: uri.pin.clone(),
+                    section: uri.section.clone(),
+                    ..self.uri(document)
+                },
+                first_version: grant.first_version(document),
+                is_for_outsider: grant.is_outsider,
+                store: store.clone(),
+            })
+        };
+        let named = store.holder_of(tenant.key, &uri.id)?.and_then(open).filter(|named| {
+            self.grant.as_ref().is_some_and(|grant| grant.may_use_id(&named.document, &uri.id))
+        });
+        // Another index of the folder may have given the pinned text another ID.
+        if let Some(pin) = &uri.pin
+            && let Some(hashes) = pin.hash_range()
+            && named.as_ref().map_or(Ok(None), |named| named.pinned(pin))?.is_none()
+        {
+            let mut others: Vec<_> =
+                store.documents_with(hashes)?.into_iter().filter_map(open).collect();
+            others.sort_by_key(|other| (!other.document.is_live(), other.document.key));
+            for other in others {
+                if other.pinned(pin)?.is_some() {
+                    return Ok(other);
+                }
+            }
+        }
+        named.ok_or_else(refusal)
     }
 }
 
@@ -268,7 +292,7 @@ fn has_publications_due(context: &ReadContext, view: &View) -> bool {
     }
 }
 
-impl Opened<'_> {
+impl Opened {
     /// Newest first, with those that are [`Self::is_unlisted`].
     pub(super) fn all_versions(&self) -> Result<Vec<Version>> {
         let readable = self.first_version..self.document.version;
@@ -301,6 +325,10 @@ impl Opened<'_> {
 
     /// The version that a pin names.
     pub fn pinned(&self, pin: &Pin) -> Result<Option<Version>> {
+        // Most citations are of the current version, and a history may be long.
+        if self.document.is_live() && *pin == Pin::new(self.document.version, &self.document.hash) {
+            return Ok(Some(self.document.current()));
+        }
         let versions =
             if pin.short_hash.is_some() { self.all_versions()? } else { self.versions()? };
         Ok(pin.choose(&versions).cloned())

@@ -3,6 +3,7 @@
 mod conflicts;
 mod coverage;
 pub mod git;
+mod git_dates;
 mod history;
 mod ignores;
 mod lease;
@@ -19,9 +20,7 @@ pub use coverage::Coverage;
 pub use history::History;
 pub use lease::is_being_saved;
 pub use marker::server_states;
-pub use read::{
-    FileText, Hint, MAX_FILE_BYTES, Unread, digest_at, digest_behind, is_missing, read, text_of,
-};
+pub use read::{FileText, Hint, MAX_FILE_BYTES, Unread, digest_at, digest_behind, text_of};
 pub use scan::{Bounds, Scanner};
 pub use survey::Listed;
 pub use watch::{Signal, Touch, Watcher};

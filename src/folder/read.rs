@@ -5,6 +5,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
+use jiff::Timestamp;
+
 use super::lease::is_open_for_writing;
 use super::names;
 use crate::formats::markdown::{Decoded, decode};
@@ -28,7 +30,9 @@ pub struct Hint {
 pub struct FileText {
     pub decoded: Decoded,
     pub stamp: Stamp,
+    pub file_id: Option<u64>,
     pub modified: Option<SystemTime>,
+    pub committed: Option<Timestamp>,
 }
 
 pub enum Unread {
@@ -40,10 +44,9 @@ pub enum Unread {
 }
 
 /// Waits for a save that is under way until `patience`.
-pub fn read(root: &Path, path: &str, hint: Hint, patience: Instant) -> Result<FileText, Unread> {
-    let place = names::locate(root, path);
+pub(super) fn read(place: &Path, hint: Hint, patience: Instant) -> Result<FileText, Unread> {
     loop {
-        match read_once(&place, hint) {
+        match read_once(place, hint) {
             Err(Unread::Busy) if Instant::now() < patience => {
                 std::thread::sleep(Duration::from_micros(500))
             }
@@ -84,7 +87,9 @@ fn read_once(place: &Path, hint: Hint) -> Result<FileText, Unread> {
     Ok(FileText {
         decoded: text_of(&bytes)?,
         stamp: Stamp { digest: digest(&before), racy: is_racy(&before, started) },
+        file_id: file_id(&before),
         modified,
+        committed: None,
     })
 }
 
@@ -143,9 +148,8 @@ pub fn digest_behind(place: &Path) -> Option<u64> {
     place.metadata().ok().map(|metadata| digest(&metadata))
 }
 
-pub fn is_missing(root: &Path, path: &str) -> bool {
-    fs::symlink_metadata(names::locate(root, path))
-        .is_err_and(|error| matches!(error.into(), Unread::Missing))
+pub(super) fn is_missing(place: &Path) -> bool {
+    fs::symlink_metadata(place).is_err_and(|error| matches!(error.into(), Unread::Missing))
 }
 
 pub(super) fn digest(metadata: &Metadata) -> u64 {
@@ -155,7 +159,17 @@ pub(super) fn digest(metadata: &Metadata) -> u64 {
         .ok()
         .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
         .unwrap_or_default();
-    let parts = [metadata.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, inode];
+    mix([metadata.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, inode])
+}
+
+/// `None` without a time of creation, since an inode's number is given to the next new file.
+fn file_id(metadata: &Metadata) -> Option<u64> {
+    let created = metadata.created().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+    let (_, inode) = change_and_inode(metadata);
+    (inode != 0 && created.subsec_nanos() != 0).then(|| mix([inode, created.as_nanos() as u64]))
+}
+
+fn mix<const N: usize>(parts: [u64; N]) -> u64 {
     let hash = blake3::hash(parts.map(u64::to_le_bytes).as_flattened());
     u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash is 32 bytes"))
 }

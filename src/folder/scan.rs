@@ -6,15 +6,17 @@ use std::fs::{self, FileType, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use rayon::prelude::*;
 
 use super::conflicts::is_conflict_copy;
+use super::git_dates::GitDates;
 use super::ignores::{IGNORE_FILES, Ignores, is_left_out};
 use super::places::Places;
 use super::repository::{DOT_GIT, Repository};
 use super::survey::{Listed, Survey};
-use super::{Watcher, is_being_saved, names, read};
+use super::{FileText, Hint, Unread, Watcher, is_being_saved, names, read};
 use crate::config::{FILE_NAME, Rules};
 use crate::index_dir::resolve;
 use crate::model::{Problem, path};
@@ -28,6 +30,7 @@ pub struct Scanner {
     /// Every folder that is served, with what is ignored in it.
     folders: BTreeMap<String, Ignores>,
     watcher: Option<Arc<Watcher>>,
+    git_dates: Option<GitDates>,
 }
 
 /// What limits a scan, beside the ignore files.
@@ -41,7 +44,14 @@ pub struct Bounds<'a> {
 impl Scanner {
     pub fn new(given: PathBuf, follows_links: bool) -> Self {
         let places = Places::new(resolve(&given));
-        Self { given, follows_links, places, folders: BTreeMap::new(), watcher: None }
+        Self {
+            given,
+            follows_links,
+            places,
+            folders: BTreeMap::new(),
+            watcher: None,
+            git_dates: None,
+        }
     }
 
     /// Moves on to the folder that the given path leads to now. True if that is another. Between
@@ -116,6 +126,22 @@ impl Scanner {
         self.watch(&survey.settings_folders);
         self.unwatch(watched.into_iter().collect());
         Ok(survey)
+    }
+
+    /// While this is on, files are read with the dates of their last commits.
+    pub fn use_git_dates(&mut self, is_on: bool) {
+        self.git_dates = is_on.then(|| GitDates::start(self.root())).flatten();
+    }
+
+    /// Waits for a save that is under way until `patience`.
+    pub fn read(&self, path: &str, hint: Hint, patience: Instant) -> Result<FileText, Unread> {
+        let file = read::read(&self.places.locate(path), hint, patience)?;
+        let dates = self.git_dates.as_ref().zip(file.modified);
+        Ok(FileText { committed: dates.and_then(|(dates, time)| dates.of(path, time)), ..file })
+    }
+
+    pub fn is_missing(&self, path: &str) -> bool {
+        read::is_missing(&names::locate(self.root(), path))
     }
 
     /// Whether a file at this path would be a document, by the folders that the last scan found.

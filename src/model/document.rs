@@ -27,6 +27,8 @@ pub struct Document {
     pub presence: Presence,
     /// The file's state when it was last read.
     pub stamp: Option<Stamp>,
+    /// Tells that file from every other, under any name and through edits in place.
+    pub file_id: Option<u64>,
     pub version: u32,
     pub hash: TextHash,
     /// Of the text, in bytes.

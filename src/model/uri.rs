@@ -62,6 +62,15 @@ impl Pin {
         Self { number, short_hash: Some(hash.digits(TextHash::PIN_LENGTH)) }
     }
 
+    /// The least and the greatest hash that start with its digits, if those are enough to tell a
+    /// text from every other in a tenant.
+    pub fn hash_range(&self) -> Option<[TextHash; 2]> {
+        let digits = self.short_hash.as_ref().filter(|own| own.len() == TextHash::PIN_LENGTH)?;
+        let rest = u128::MAX >> (4 * digits.len());
+        let least = u128::from_str_radix(digits, 16).ok()? << rest.count_ones();
+        Some([least, least | rest].map(|hash| TextHash(hash.to_be_bytes())))
+    }
+
     /// The version meant, among some that come newest first.
     pub fn choose<'a>(&self, versions: &'a [Version]) -> Option<&'a Version> {
         let is_numbered = |version: &&Version| version.number == self.number;

@@ -1,5 +1,7 @@
 //! Writing one segment of the index.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use tantivy::directory::TerminatingWrite;
 use tantivy::fastfield::FastFieldsWriter;
 use tantivy::fieldnorm::FieldNormsSerializer;
@@ -59,7 +61,7 @@ impl<'a> SegmentBuilder<'a> {
 
     pub fn add(&mut self, document: &Document, text: &str) -> Result<()> {
         let mut open = self.open.take().map_or_else(|| Open::new(self.index), Ok)?;
-        let entry = entry::analyse(document, text, &mut self.analyzer, &mut self.buffers);
+        let entry = self.analyse(document, text);
         let mut columns = entry.columns;
         for page in entry.pages {
             let mut stored = TantivyDocument::new();
@@ -75,6 +77,21 @@ impl<'a> SegmentBuilder<'a> {
             || self.analyzer.terms().len() >= MAX_TERMS / self.thrift;
         self.open = Some(open);
         if is_full { self.close() } else { Ok(()) }
+    }
+
+    /// A text that the parser fails on is indexed by its title alone, and stops no other.
+    fn analyse(&mut self, document: &Document, text: &str) -> entry::Entry {
+        let whole = AssertUnwindSafe(|| {
+            let entry = entry::analyse(document, text, &mut self.analyzer, &mut self.buffers);
+            #[cfg(test)]
+            crate::testing::panic_if_asked(text, "indexing");
+            entry
+        });
+        catch_unwind(whole).unwrap_or_else(|_| {
+            tracing::error!("{:?} is found by its title alone: the parser failed", document.path);
+            self.buffers.by_field().into_iter().for_each(|(_, buffer)| buffer.discard_document());
+            entry::analyse(document, "", &mut self.analyzer, &mut self.buffers)
+        })
     }
 
     pub fn finish(mut self) -> Result<Vec<SegmentMeta>> {

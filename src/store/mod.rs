@@ -2,6 +2,7 @@
 
 mod backup;
 mod connections;
+mod deltas;
 mod hidden;
 mod open;
 mod owner;
@@ -108,22 +109,26 @@ impl Store {
         })
     }
 
+    /// The documents that have a version whose hash lies between two others.
+    pub fn documents_with(&self, [least, most]: [TextHash; 2]) -> Result<Vec<DocumentKey>> {
+        self.with(|connection| {
+            let sql = "SELECT DISTINCT document FROM versions WHERE hash BETWEEN ? AND ?";
+            let mut select = connection.prepare_cached(sql)?;
+            select.query_map([least.0, most.0], |row| row.get(0).map(DocumentKey))?.collect()
+        })
+    }
+
     /// `None` if it has been erased.
     pub fn text(&self, hash: &TextHash) -> Result<Option<String>> {
-        let packed = self.with(|connection| {
-            let mut select = connection.prepare_cached("SELECT zstd FROM texts WHERE hash = ?")?;
-            select.query_row([hash.0], |row| row.get(0).map(PackedText)).optional()
-        })?;
-        packed
-            .map(|packed| {
-                packed.unpack(hash).ok_or_else(|| self.damaged("a text does not match its hash"))
-            })
-            .transpose()
+        match self.whole(hash)? {
+            Some(packed) => self.verified(packed.unpack(), hash).map(Some),
+            None => self.text_from_deltas(hash),
+        }
     }
 
     pub fn has_text(&self, hash: &TextHash) -> Result<bool> {
         self.with(|connection| {
-            connection.prepare_cached("SELECT 1 FROM texts WHERE hash = ?")?.exists([hash.0])
+            connection.prepare_cached("SELECT 1 FROM versions WHERE hash = ?")?.exists([hash.0])
         })
     }
 
@@ -142,6 +147,20 @@ impl Store {
 
     pub fn scrub(&self) -> Result<()> {
         rewrite(&self.connection(), &self.path)
+    }
+
+    fn whole(&self, hash: &TextHash) -> Result<Option<PackedText>> {
+        self.with(|connection| {
+            let mut select = connection.prepare_cached("SELECT zstd FROM texts WHERE hash = ?")?;
+            select.query_row([hash.0], |row| row.get(0).map(PackedText)).optional()
+        })
+    }
+
+    /// Fails unless these bytes are exactly the text that was hashed.
+    fn verified(&self, bytes: Option<Vec<u8>>, hash: &TextHash) -> Result<String> {
+        let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
+        text.filter(|text| TextHash::of(text) == *hash)
+            .ok_or_else(|| self.damaged("a text does not match its hash"))
     }
 
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {

@@ -10,8 +10,12 @@ use crate::{Error, Result};
 
 /// Schema `n` is what the first `n` of these make. Add to the end; never change one that was
 /// released.
-const MIGRATIONS: [&str; 3] =
-    [include_str!("schema.sql"), include_str!("tokens.sql"), include_str!("access.sql")];
+const MIGRATIONS: [&str; 4] = [
+    include_str!("schema.sql"),
+    include_str!("tokens.sql"),
+    include_str!("access.sql"),
+    include_str!("deltas.sql"),
+];
 
 const CHECKPOINT_BYTES: u64 = 2 << 20;
 /// Enough for a request's read to end. Another program may read for hours; the log grows meanwhile.
@@ -99,7 +103,7 @@ impl Store {
         })
     }
 
-    fn connect(path: PathBuf, purpose: Purpose) -> Result<Self> {
+    pub(super) fn connect(path: PathBuf, purpose: Purpose) -> Result<Self> {
         let connections = Connections::open(&path, purpose).map_err(|error| fault(&path, error))?;
         Ok(Self { path, connections })
     }

@@ -93,6 +93,7 @@ fn document(row: &Row) -> Result<Document> {
         former_paths: from_json(row, 6)?,
         presence,
         stamp: row.get::<_, Option<i64>>(9)?.map(|digest| Stamp { digest: digest as u64, racy }),
+        file_id: row.get::<_, Option<i64>>(26)?.map(|id| id as u64),
         version: row.get(11)?,
         hash: TextHash(row.get(12)?),
         size: row.get(13)?,
@@ -115,7 +116,7 @@ fn document(row: &Row) -> Result<Document> {
 }
 
 pub const PUT_DOCUMENT: &str = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, \
-    ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// `insert` is [`PUT_DOCUMENT`].
 pub fn put_document(insert: &mut Statement, document: &Document, sequence: u64) -> Result<()> {
@@ -156,6 +157,7 @@ pub fn put_document(insert: &mut Statement, document: &Document, sequence: u64) 
         facts.marks.as_ref().map(json),
         facts.comment_bytes,
         facts.parser_version,
+        document.file_id.map(|id| id as i64),
     ];
     insert.execute(values).map(drop)
 }

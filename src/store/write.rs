@@ -8,7 +8,7 @@ use crate::model::{Document, DocumentKey, TenantKey, TextHash, Version};
 
 /// Rolled back unless it is committed. Until then the store's own reads see its changes.
 pub struct Transaction<'a> {
-    store: &'a Store,
+    pub(super) store: &'a Store,
     sequence: u64,
 }
 
@@ -37,7 +37,9 @@ impl Transaction<'_> {
         })
     }
 
+    /// Stores a text whole, even if it was a delta.
     pub fn put_text(&self, hash: &TextHash, text: &PackedText) -> Result<()> {
+        self.execute("DELETE FROM deltas WHERE hash = ?", [hash.0])?;
         self.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (hash.0, &text.0)).map(drop)
     }
 
@@ -74,8 +76,7 @@ impl Transaction<'_> {
                 (document.0, version.number),
             )?;
         }
-        self.execute("DELETE FROM texts WHERE hash NOT IN (SELECT hash FROM versions)", [])
-            .map(drop)
+        self.erase_unused_texts()
     }
 
     /// Returns the commit's number.

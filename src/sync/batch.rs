@@ -163,6 +163,7 @@ impl<'a> Batch<'a> {
             former_paths: Box::default(),
             presence: Presence::Live,
             stamp: content.stamp,
+            file_id: content.file_id,
             version: old.map_or(0, |old| old.version) + u32::from(is_edit),
             hash: content.hash,
             size: content.text.len() as u64,
@@ -212,6 +213,6 @@ impl<'a> Batch<'a> {
             .map(|time| date::from_second(time.as_second()));
         let plausible = modified
             .filter(|&time| time <= self.now && self.last_change.is_none_or(|last| time >= last));
-        plausible.unwrap_or(self.now)
+        content.committed.filter(|&time| time <= self.now).or(plausible).unwrap_or(self.now)
     }
 }

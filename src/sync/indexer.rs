@@ -1,6 +1,7 @@
 //! The one procedure that brings the store and the search index in line with the folder.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::view::{UNFINISHED, Unchecked, View};
 use super::{CatalogCache, Cause, Plan, Work};
@@ -10,7 +11,7 @@ use crate::model::{Problem, path};
 use crate::model::{Progress, Stage};
 use crate::search::SearchIndex;
 use crate::store::Store;
-use crate::{Error, Result};
+use crate::{Error, Result, access, config};
 
 const FOLDER_FAILED: &str = "The docs folder cannot be read just now, so no documents are served. \
     Tell the server's operator.";
@@ -20,6 +21,8 @@ const INDEX_FAILED: &str = "The index cannot be updated just now, so documents t
 pub struct Indexer {
     pub index_dir: IndexDir,
     pub store: Store,
+    /// For the requests that are answered from this store's views.
+    readers: Arc<Store>,
     pub cache: CatalogCache,
     pub scanner: Scanner,
     pub search: SearchIndex,
@@ -40,6 +43,7 @@ impl Indexer {
         Ok(Self {
             _links: index_dir.agree_on_links(scanner.follows_links)?,
             index_dir,
+            readers: Arc::new(store.pool()?),
             store,
             cache: CatalogCache::default(),
             scanner,
@@ -55,8 +59,13 @@ impl Indexer {
     /// for.
     pub fn sync(&mut self, work: &Work, interim: &dyn Fn(View), progress: Progress) -> Result<()> {
         self.unchecked = Unchecked::All;
-        let everything = Work::everything(Cause::Events);
-        let work = if self.scanner.find_root() { &everything } else { work };
+        let mut afresh = self.scanner.find_root().then(|| Work::everything(Cause::Events));
+        if self.store.is_replaced() {
+            self.reopen()?;
+            afresh = Some(Work::everything(Cause::Start));
+        }
+        let work = afresh.as_ref().unwrap_or(work);
+        self.scanner.use_git_dates(self.store.sequence()? == 0);
         let Self { store, cache, scanner, search, .. } = self;
         let (plan, ()) = rayon::join(
             || cache.refresh(store).and_then(|_| Plan::new(work, cache, scanner)),
@@ -79,13 +88,34 @@ impl Indexer {
                 let (total, done) = (plan.files_left(), std::cell::Cell::new(0));
                 let advance = || progress(Stage::Reading, done.replace(done.get() + 1) + 1, total);
                 let before = self.cache.catalog.sequence;
-                plan.run_round(self.scanner.root(), &self.store, &mut self.cache, &advance)?;
+                plan.run_round(&self.scanner, &self.store, &mut self.cache, &advance)?;
                 self.commits += self.cache.catalog.sequence - before;
                 self.note(&plan);
             }
             self.update_search(progress)?;
         }
+        self.scanner.use_git_dates(false);
         self.keep_findings(plan);
+        Ok(())
+    }
+
+    /// Moves on to the store that has taken this one's place, or to a new one. It is checked as at
+    /// a start.
+    fn reopen(&mut self) -> Result<()> {
+        let (folder, root) = (self.scanner.given(), self.scanner.root());
+        std::fs::read_dir(root)
+            .map_err(|source| Error::Folder { path: folder.to_owned(), source })?;
+        // A new store would not know that there were rules, should they have vanished too.
+        config::load(root, &self.cache.rules)?;
+        self.index_dir.create(folder)?;
+        let store = Store::open(&self.index_dir, folder)?;
+        store.claim(folder, None)?;
+        access::starting_rules(root, &store)?;
+        self._links = self.index_dir.agree_on_links(self.scanner.follows_links)?;
+        (self.readers, self.store) = (Arc::new(store.pool()?), store);
+        self.cache = CatalogCache { last_good: self.cache.last_good.clone(), ..Default::default() };
+        self.search = SearchIndex::new(self.index_dir.search());
+        tracing::info!("the index was removed or replaced, and has been opened anew");
         Ok(())
     }
 
@@ -103,8 +133,16 @@ impl Indexer {
         })
     }
 
-    /// Merging is left until the answer is out.
+    /// Compacting and merging are left until the answer is out.
     pub fn tidy(&mut self) -> Result<()> {
+        if self.store.needs_compacting()? {
+            let _writing = self.index_dir.lock_for_writing()?;
+            // A process that has committed since then does it itself.
+            if self.store.sequence()? == self.cache.catalog.sequence {
+                let outcome = self.store.compact(&self.cache.catalog);
+                outcome.unwrap_or_else(|error| tracing::warn!("{error}"));
+            }
+        }
         if self.search.needs_merging() {
             let _writing = self.index_dir.lock_for_writing()?;
             self.search.merge()?;
@@ -126,6 +164,7 @@ impl Indexer {
             "a program is writing it, or its ignore file. It is read when that is done";
         let found = self.problems.iter().map(|(path, message)| Problem::new(path, message));
         View {
+            store: Some(self.readers.clone()),
             catalog: catalog.clone(),
             rules: rules.clone(),
             snapshot: self.search.snapshot().clone(),
@@ -156,7 +195,7 @@ impl Indexer {
         for Problem { path, message } in plan.problems {
             // A host shows a server's stderr, and nobody runs `status` after each save of the
             // rules.
-            if path == crate::config::FILE_NAME && earlier.get(&path) != Some(&message) {
+            if path == config::FILE_NAME && earlier.get(&path) != Some(&message) {
                 tracing::warn!("{path}: {message}");
             }
             self.problems.insert(path, message);

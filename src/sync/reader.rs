@@ -1,6 +1,5 @@
 //! Reading the files of one round.
 
-use std::path::Path;
 use std::sync::mpsc::sync_channel;
 use std::time::{Duration, Instant};
 
@@ -10,7 +9,7 @@ use super::content::Content;
 use super::identity::moves::Texts;
 use super::{CatalogCache, Cause, Work};
 use crate::Result;
-use crate::folder::{self, Hint, Listed, MAX_FILE_BYTES, Unread};
+use crate::folder::{Hint, Listed, MAX_FILE_BYTES, Scanner, Unread};
 use crate::model::Document;
 use crate::store::{PackedText, Store};
 
@@ -22,7 +21,7 @@ const FILE_OVERHEAD: u64 = 2048;
 const PATIENCE: Duration = Duration::from_millis(100);
 
 pub struct Reader<'a> {
-    root: &'a Path,
+    scanner: &'a Scanner,
     store: &'a Store,
     cache: &'a CatalogCache,
     work: &'a Work,
@@ -35,24 +34,29 @@ pub fn cost(file: &Listed) -> u64 {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(root: &'a Path, store: &'a Store, cache: &'a CatalogCache, work: &'a Work) -> Self {
+    pub fn new(
+        scanner: &'a Scanner,
+        store: &'a Store,
+        cache: &'a CatalogCache,
+        work: &'a Work,
+    ) -> Self {
         let patience = if matches!(work.cause, Cause::Start | Cause::Events) {
             PATIENCE
         } else {
             Duration::ZERO
         };
-        Self { root, store, cache, work, patience: Instant::now() + patience }
+        Self { scanner, store, cache, work, patience: Instant::now() + patience }
     }
 
     pub fn read(&self, path: &str) -> Result<Content, Unread> {
         // The half that is written so far may lack the front matter that keeps the document closed.
         let needs_close = self.cache.at(path).is_some_and(|document| document.facts.restricted);
         let hint = Hint { needs_close, ..self.work.hint(path) };
-        Content::of_file(path, folder::read(self.root, path, hint, self.patience)?)
+        Content::of_file(path, self.scanner.read(path, hint, self.patience)?)
     }
 
     pub fn is_missing(&self, path: &str) -> bool {
-        folder::is_missing(self.root, path)
+        self.scanner.is_missing(path)
     }
 
     /// Reads and compresses on every core, while `take` gets the files in order on this thread.

@@ -1,7 +1,5 @@
 //! Carrying out a plan, one commit at a time.
 
-use std::path::Path;
-
 use super::batch::{Batch, Ending};
 use super::content::Content;
 use super::identity::matching::Matches;
@@ -9,7 +7,7 @@ use super::plan::wait_before_publishing;
 use super::reader::{Reader, cost};
 use super::{CatalogCache, Cause, Plan, excluded};
 use crate::Result;
-use crate::folder::{Listed, Unread};
+use crate::folder::{Listed, Scanner, Unread};
 use crate::model::{DocumentKey, Presence, Problem};
 use crate::store::Store;
 
@@ -23,12 +21,12 @@ impl Plan {
     /// After a failure the plan is of no more use.
     pub fn run_round(
         &mut self,
-        root: &Path,
+        scanner: &Scanner,
         store: &Store,
         cache: &mut CatalogCache,
         progress: &dyn Fn(),
     ) -> Result<()> {
-        let reader = Reader::new(root, store, cache, &self.work);
+        let reader = Reader::new(scanner, store, cache, &self.work);
         let mut batch = Batch::begin(store, cache, &self.rules, &self.settings)?;
         let gone = Presence::Gone { since: batch.now, witnessed: self.work.cause != Cause::Start };
         for &key in &self.vanished {
@@ -79,7 +77,7 @@ impl Plan {
             Ok(())
         })?;
         // Git may have begun while the files were read.
-        ending.wait = wait_before_publishing(root, &self.rules, cache, &[]).or(self.wait);
+        ending.wait = wait_before_publishing(scanner.root(), &self.rules, cache, &[]).or(self.wait);
         let delta = batch.commit(&ending)?;
         cache.absorb(delta)?;
         (self.is_matched, self.has_new_settings) = (true, false);

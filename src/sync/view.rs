@@ -9,6 +9,7 @@ use crate::access::Grant;
 use crate::config::Rules;
 use crate::model::{Catalog, Document, DocumentKey, Problem};
 use crate::search::{Corpus, Scope, Snapshot};
+use crate::store::Store;
 
 pub const UNFINISHED: &str =
     "Indexing is not finished, so some documents are missing. Ask again in a minute.";
@@ -18,6 +19,8 @@ const CACHED_DOCUMENTS: usize = 4_000_000;
 
 #[derive(Default)]
 pub struct View {
+    /// The store that the catalog's keys belong to, even if the index has been replaced since.
+    pub store: Option<Arc<Store>>,
     pub catalog: Arc<Catalog>,
     pub rules: Arc<Rules>,
     pub snapshot: Snapshot,
@@ -64,6 +67,7 @@ impl View {
             );
         }
         Self {
+            store: self.store.clone(),
             catalog: self.catalog.clone(),
             rules: self.rules.clone(),
             snapshot: self.snapshot.clone(),

@@ -256,15 +256,47 @@ fn on_a_full_disk_withdrawn_text_is_not_served_and_nothing_is_lost() {
     wait_until("the first server to recover", || reader.found("solar") == ["pumps.md"]);
 }
 
-#[cfg(unix)]
 #[test]
-fn a_server_whose_index_was_replaced_gives_out_no_new_version() {
-    let site = waterworks();
+fn a_server_whose_index_is_removed_or_rebuilt_goes_on_with_the_new_one() {
+    for is_rebuilt in [false, true] {
+        let site = waterworks();
+        let mut reader = site.reader();
+        let electric = reader.pin("electric");
+        fs::remove_dir_all(&site.index).unwrap();
+        // The new index numbers its documents differently.
+        site.write("alarms.md", staff_page("Alarms", "The code."));
+        if is_rebuilt {
+            site.reindex();
+        }
+        assert_eq!(reader.read(&uri("pumps/versions/1")), "Electric pumps.\n");
+        site.write("pumps.md", "Solar pumps.\n");
+        assert_eq!(reader.best("solar")["version"], 2);
+        assert_eq!(reader.read(&electric), "Electric pumps.\n");
+        reader.close();
+        assert_eq!(site.reader().list("path version"), ["pumps.md 2", "valves.md 1"]);
+    }
+}
+
+#[test]
+fn rules_that_vanish_with_the_index_open_nothing() {
+    let site = Site::with(&[(CONFIG, "exclude = ['pay.md']\n"), ("pay.md", "Narwhal band.")]);
     let mut reader = site.reader();
-    assert_eq!(reader.found("electric"), ["pumps.md"]);
+    assert_eq!(reader.found("narwhal"), NONE);
     fs::remove_dir_all(&site.index).unwrap();
-    site.reindex();
-    site.write("pumps.md", "Solar pumps.\n");
-    reader.assert_refused(&uri("pumps"));
-    assert_mentions(&reader.search("solar")["notice"], "cannot be updated");
+    site.remove(CONFIG);
+    for _ in 0..3 {
+        assert_eq!(reader.found("narwhal"), NONE);
+    }
+}
+
+#[test]
+fn a_server_takes_its_tokens_from_a_rebuilt_index() {
+    let rules = "[tenants.docs]\npath = '.'\nmembers = { sam = 'staff' }\n";
+    let site = Site::with(&[(CONFIG, rules), ("pumps.md", "Pumps.")]);
+    let (old, server) = (site.token("sam"), site.serve_http());
+    assert_eq!(server.client(&old, Era::Modern).found("pumps"), ["pumps.md"]);
+    fs::remove_dir_all(&site.index).unwrap();
+    let new = site.token("sam");
+    assert_eq!(server.client(&new, Era::Modern).found("pumps"), ["pumps.md"]);
+    server.peer(&old).knock().expect(401);
 }

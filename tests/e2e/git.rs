@@ -96,3 +96,60 @@ fn the_import_takes_each_repository_below_the_folder() {
     let dates = ["2022-01-01T12:00:00Z", "2020-01-01T12:00:00Z"];
     assert_eq!(staff.versions(&uri("works-mill-a"), "changed_at"), dates);
 }
+
+/// The paths of the documents that have changed since a day.
+fn changed_since(site: &Site, day: &str) -> Vec<String> {
+    site.reader().list_where(json!({"changed_since": day}), "path")
+}
+
+#[test]
+fn a_new_index_dates_unmodified_files_by_their_last_commits() {
+    let names = ["old", "edited", "modified", "staged", "moved", "untracked"];
+    let mut site = repository(&[("outside.md", "Outside.")], "2019-01-01");
+    site.docs.push("guide");
+    names.iter().for_each(|name| site.write(format!("{name}.md"), name));
+    site.commit("2020-01-01");
+    site.write("edited.md", "Edited.");
+    site.rename("moved.md", "sub/renamed.md");
+    site.remove("untracked.md");
+    site.commit("2022-01-01");
+    for path in ["modified.md", "staged.md", "untracked.md"] {
+        site.write(path, "Changed.");
+    }
+    site.git("add staged.md");
+    site.write("old.md", "old");
+
+    assert_eq!(site.reader().versions(&uri("old"), "changed_at"), ["2020-01-01T12:00:00Z"]);
+    let recent = ["modified.md", "staged.md", "untracked.md"];
+    assert_eq!(changed_since(&site, "2023-01-01"), recent);
+    assert_eq!(changed_since(&site, "2021-01-01"), sorted(recent.into_iter().chain(["edited.md"])));
+}
+
+#[test]
+fn the_start_of_a_shallow_clone_dates_nothing_and_git_may_be_missing() {
+    let mut site = repository(&[("a.md", "A."), ("b.md", "B.")], "2020-01-01");
+    for year in ["2021", "2022"] {
+        site.write("b.md", year);
+        site.commit(&format!("{year}-01-01"));
+    }
+    site.git(&format!("clone --depth 2 file://{} ../shallow", site.docs.display()));
+    site.docs.set_file_name("shallow");
+    assert_eq!(changed_since(&site, "2023-01-01"), ["a.md"]);
+
+    site.index.set_file_name("without-git");
+    let indexed = run(site.command("index", &[]).env("PATH", "/nowhere"));
+    assert_eq!((indexed.code, &*indexed.stderr), (Some(0), ""));
+    assert_eq!(changed_since(&site, "2023-01-01"), ["a.md", "b.md"]);
+}
+
+#[test]
+fn asking_for_dates_runs_no_program_that_the_repository_names() {
+    let site =
+        repository(&[("a.md", "A."), (".gitattributes", "*.md filter=tidy\n")], "2020-01-01");
+    let settings = "[filter \"tidy\"]\nclean = touch ran && cat\n[core]\nfsmonitor = touch ran\n";
+    site.append(".git/config", settings);
+    site.write("a.tmp", "A.");
+    site.rename("a.tmp", "a.md");
+    assert_eq!(changed_since(&site, "2021-01-01"), NONE);
+    assert!(!site.docs.join("ran").exists());
+}

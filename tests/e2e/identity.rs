@@ -138,6 +138,20 @@ fn a_move_with_an_edit_keeps_the_id_given_the_same_title_or_file_name() {
 }
 
 #[test]
+fn the_very_same_file_keeps_its_id_under_a_new_name_and_title() {
+    live_and_offline(|site, expect| {
+        site.rename("tents.md", "../away.md");
+        site.write("../away.md", article("Shelters", "tents"));
+        site.rename("../away.md", "shelters.md");
+        expect(&["shelters.md tents 2"]);
+        site.rename("shelters.md", "../away.md");
+        site.write("../away.md", article("Yurts", "unlike"));
+        site.rename("../away.md", "yurts.md");
+        expect(&["yurts.md yurts 1"]);
+    });
+}
+
+#[test]
 fn a_note_titled_by_its_file_name_keeps_its_id_if_it_is_nearly_the_same() {
     let note = |seed| article("", seed).replacen("# ", "", 1);
     let mixed = note("one") + &note("one and a half")[..200];
@@ -172,6 +186,8 @@ fn empty_text_and_the_names_index_and_readme_prove_nothing() {
     site.write("a/README.md", article("Hills", "two"));
     site.reindex();
     site.rename("a", "b");
+    site.remove("b/index.md");
+    site.remove("b/README.md");
     site.write("b/index.md", article("Rivers", "one"));
     site.write("b/README.md", article("Caves", "two"));
     let uris = site.staff().list("uri");

@@ -11,6 +11,7 @@ mod cli;
 mod corpus;
 mod faults;
 mod files;
+mod follow_links;
 mod freshness;
 mod git;
 mod history;
@@ -26,8 +27,10 @@ mod resources;
 mod rules;
 mod search;
 mod setup;
+mod storage;
 mod support;
 mod tools;
+mod upgrade;
 
 /// `tests/semantic` shares the support code, and has its own of these two.
 fn adapt(_: &mut std::process::Command) {}

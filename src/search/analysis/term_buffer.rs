@@ -53,6 +53,12 @@ impl TermBuffer {
         self.positions = 0;
     }
 
+    /// Takes back the open document's terms.
+    pub fn discard_document(&mut self) {
+        self.entries.truncate(self.ends.last().copied().unwrap_or_default());
+        self.positions = 0;
+    }
+
     /// Keeps the memory.
     pub fn clear(&mut self) {
         self.entries.clear();

@@ -1,6 +1,6 @@
 //! Whether a folder continues the one that an index was made for.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use foldhash::HashMap;
@@ -9,7 +9,7 @@ use super::namesakes::{group, shared_names};
 use super::similarity::{HALF_ALIKE, Sketch};
 use crate::Result;
 use crate::config::Rules;
-use crate::folder::{self, Bounds, Hint, Scanner};
+use crate::folder::{Bounds, Hint, Scanner};
 use crate::model::{TextHash, path};
 use crate::store::Store;
 
@@ -20,7 +20,7 @@ const TRIES: usize = 4;
 
 /// A folder that may continue another.
 pub struct Successor {
-    root: PathBuf,
+    scanner: Scanner,
     by_name: HashMap<String, Vec<String>>,
     by_size: HashMap<u64, Vec<String>>,
 }
@@ -32,7 +32,7 @@ impl Successor {
         let files = scanner.scan([""].into_iter(), bounds, false)?.files;
         let name = |path: &str| path::file_name(path).to_owned();
         Ok(Self {
-            root: root.to_owned(),
+            scanner,
             by_name: group(files.iter().map(|file| (name(&file.path), file.path.clone()))),
             by_size: group(files.into_iter().map(|file| (file.size, file.path))),
         })
@@ -65,7 +65,7 @@ impl Successor {
     }
 
     fn text(&self, path: &str) -> Option<String> {
-        let file = folder::read(&self.root, path, Hint::default(), Instant::now()).ok()?;
+        let file = self.scanner.read(path, Hint::default(), Instant::now()).ok()?;
         Some(file.decoded.text)
     }
 }

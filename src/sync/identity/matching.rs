@@ -128,12 +128,14 @@ fn stand_ins(batch: &Batch) -> Vec<DocumentKey> {
 /// A file that moves during a scan is seen at its new path while it is still known at the old.
 fn just_moved(batch: &Batch, reader: &Reader, newcomers: &[Newcomer]) -> Vec<DocumentKey> {
     let hashes: HashSet<_> = newcomers.iter().map(|new| new.hash).collect();
+    let files: HashSet<_> = newcomers.iter().filter_map(|new| new.file_id).collect();
     let labels: HashSet<_> = newcomers
         .iter()
         .flat_map(|new| new.title.as_deref().into_iter().chain([path::file_name(&new.path)]))
         .collect();
     let resembles = |document: &&Document| {
         hashes.contains(&document.hash)
+            || document.file_id.is_some_and(|file| files.contains(&file))
             || labels.contains(document.title())
             || labels.contains(path::file_name(&document.path))
     };

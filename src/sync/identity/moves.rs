@@ -20,6 +20,7 @@ pub struct Newcomer {
     pub path: String,
     tenant: TenantKey,
     pub hash: TextHash,
+    pub file_id: Option<u64>,
     pub title: Option<Box<str>>,
     declared_id: Option<Box<str>>,
     is_blank: bool,
@@ -45,6 +46,7 @@ impl Newcomer {
             path: path.to_owned(),
             tenant,
             hash: content.hash,
+            file_id: content.file_id,
             title,
             declared_id,
             is_blank: content.text.trim().is_empty(),
@@ -225,6 +227,7 @@ impl<'a> Matching<'a> {
                     tenant: new.tenant,
                     path: &new.path,
                     title: new.title.as_deref(),
+                    file_id: new.file_id,
                 })
                 .collect(),
             text: &|index| texts.of_file(&newer[index].path),
@@ -236,6 +239,7 @@ impl<'a> Matching<'a> {
                     tenant: old.tenant,
                     path: &old.path,
                     title: old.facts.title.as_deref(),
+                    file_id: old.file_id,
                 })
                 .collect(),
             text: &|index| texts.of_document(olds[index]),

@@ -1,5 +1,5 @@
-//! Pairing files that moved and changed at once: they share a title or a file name, and half their
-//! wording. Files without titles of their own may share nearly all their wording instead.
+//! Pairing files that moved and changed at once: they share half their wording, and have one
+//! title or file name or are the very same file. Without titles, nearly all the wording is enough.
 
 use std::hash::Hash;
 
@@ -22,13 +22,13 @@ pub struct Member<'a> {
     pub tenant: TenantKey,
     pub path: &'a str,
     pub title: Option<&'a str>,
+    pub file_id: Option<u64>,
 }
 
 impl Side<'_> {
     fn by_label(&self) -> HashMap<(TenantKey, Label), Vec<usize>> {
-        let labelled = |(index, member): (usize, &Member)| {
-            labels(member.tenant, member.path, member.title).map(move |label| (label, index))
-        };
+        let labelled =
+            |(index, member): (usize, &Member)| labels(member).map(move |label| (label, index));
         group(self.members.iter().enumerate().flat_map(labelled))
     }
 
@@ -85,6 +85,7 @@ pub fn shared_names(a: &str, b: &str) -> usize {
 enum Label {
     Title(String),
     FileName(String),
+    File(u64),
     Untitled,
 }
 
@@ -99,9 +100,7 @@ pub fn telling_name(path: &str) -> Option<String> {
 }
 
 fn labels(
-    tenant: TenantKey,
-    path: &str,
-    title: Option<&str>,
+    &Member { tenant, path, title, file_id }: &Member,
 ) -> impl Iterator<Item = (TenantKey, Label)> + use<> {
     let name = telling_name(path).map(Label::FileName);
     title
@@ -109,6 +108,7 @@ fn labels(
         .map(Label::Title)
         .into_iter()
         .chain(name)
+        .chain(file_id.map(Label::File))
         .chain(title.is_none().then_some(Label::Untitled))
         .map(move |label| (tenant, label))
 }
