@@ -107,6 +107,7 @@ fn without_last_text(document: &Document, is_all: bool) -> Document {
     let mut bare = Document {
         hash: TextHash([0; 16]),
         size: 0,
+        file_id: None,
         facts: Facts::default(),
         former_paths: Box::default(),
         public_since: None,

@@ -63,8 +63,9 @@ impl Handler {
             .map(|folder| format!(", from the folder {}", Inert::line(&folder.to_string_lossy())));
         format!(
             "The documents of {}{}{}. Ask search_knowledge a plain question, read the best \
-             matches with read_document, and quote a match's `cite` URI as the source: it opens \
-             the same words for good.",
+             matches with read_document, and quote a match's `cite` URI as the source: it never \
+             opens other words, and it outlives edits and renames. Once a document is deleted, \
+             only staff can open its citations.",
             self.caller.tenant(),
             description.unwrap_or_default(),
             source.unwrap_or_default(),
