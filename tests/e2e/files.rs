@@ -98,7 +98,7 @@ fn hidden_ignored_and_linked_files_are_left_out() {
     let site = Site::with(&[
         (".gitignore", "build/\n*.tmp.md\n!keep.tmp.md\n"),
         (".pressmarkignore", "private/\n"),
-        (CONFIG, "exclude = ['archive/']\n"),
+        (CONFIG, "exclude = [{ pattern = 'archive/', optional = true }]\n"),
         ("../home/.config/git/ignore", "global.md\n"),
     ]);
     let served = ["global.md", "keep.tmp.md"];
@@ -108,7 +108,7 @@ fn hidden_ignored_and_linked_files_are_left_out() {
     let mut running = site.staff();
     assert_eq!(running.list("path"), NONE);
     for path in left_out.split(' ').chain(served) {
-        site.write(path, "Orchard.");
+        site.write(path, format!("The orchard at {path}."));
     }
     assert_eq!(running.list("path"), served);
     assert_eq!(site.staff().list("path"), served);

@@ -296,9 +296,9 @@ fn a_renamed_tenant_keeps_its_documents_history_and_earlier_uris() {
     let site = Site::with(&[("tents.md", tents())]);
     let mut pins = vec![site.reader().pin("tents")];
     site.append("tents.md", "Pegs.\n");
-    for tenant in ["camp", "outdoors"] {
-        site.write(CONFIG, format!("[tenants.{tenant}]\npath = '.'\n"));
-        let (mut reader, current) = (site.reader(), format!("policy://{tenant}/tents"));
+    for (tenant, formerly) in [("camp", ""), ("outdoors", "formerly = ['camp']")] {
+        site.write(CONFIG, format!("[tenants.{tenant}]\npath = '.'\n{formerly}"));
+        let (mut reader, current) = (site.staff(), format!("policy://{tenant}/tents"));
         assert_eq!(reader.list("uri version"), [format!("{current} 2")]);
         pins.push(format!("{current}/versions/1"));
         for pin in &pins {
@@ -315,7 +315,7 @@ fn neither_a_move_nor_an_earlier_name_leads_into_another_tenant() {
     site.append("e/tents.md", "Pegs.\n");
     site.reindex();
     site.rename("e/tents.md", "w/tents.md");
-    site.write(CONFIG, rules.replace("east", "orient"));
+    site.write(CONFIG, rules.replace("east]", "orient]\nformerly = ['east']"));
     let mut west = site.serve(&["--tenant", "west", "--role", "staff"]);
     assert_eq!(west.versions("policy://west/tents", "version"), ["1"]);
     west.assert_refused("policy://east/tents/versions/1");

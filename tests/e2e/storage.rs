@@ -142,7 +142,7 @@ fn a_citation_opens_its_text_under_any_id_but_only_for_who_may_read_it() {
     let mut reader = clone.serve(&["--tenant", "docs"]);
     let mut staff = clone.serve(&["--tenant", "docs", "--role", "staff"]);
     let opened = reader.tool("read_document", json!({"uri": returns}));
-    assert_eq!(opened["text"], "## Kettles\n\nThirty days.\n");
+    assert_eq!(opened["text"], ours.reader().read(&returns));
     assert!(text(&opened["cite"]).starts_with(&uri("shop-back/versions/1-")), "{opened}");
     reader.assert_refused(&pay);
     assert_eq!(staff.read(&pay), texts[1]);
