@@ -14,6 +14,13 @@ pub fn clip(text: &str, characters: usize) -> &str {
     text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
 }
 
+/// The start of a text, within a number of bytes. It ends with a line if it can, else with a word.
+pub fn up_to(text: &str, bytes: usize) -> &str {
+    let start = &text[..text.floor_char_boundary(bytes)];
+    let last_break = || start.rfind('\n').or_else(|| start.rfind(' '));
+    if start.len() == text.len() { text } else { last_break().map_or(start, |end| &start[..=end]) }
+}
+
 pub fn is_longer(text: &str, characters: usize) -> bool {
     clip(text, characters).len() < text.len()
 }

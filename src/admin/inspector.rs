@@ -1,4 +1,4 @@
-//! One caller's link map and broken links, kept for as long as the documents stay the same.
+//! One caller's broken links, kept for as long as the documents stay the same.
 
 use std::sync::Arc;
 
@@ -12,7 +12,6 @@ use crate::model::{Problem, path};
 
 #[derive(Default)]
 pub(crate) struct Inspector {
-    map: Mutex<Option<Arc<LinkMap>>>,
     findings: Mutex<Findings>,
 }
 
@@ -24,16 +23,10 @@ struct Findings {
 }
 
 impl Inspector {
-    pub fn link_map(&self, shelf: &Shelf) -> Arc<LinkMap> {
-        let mut map = self.map.lock();
-        map.take_if(|map| !map.is_of(shelf));
-        map.get_or_insert_with(|| Arc::new(LinkMap::of(shelf))).clone()
-    }
-
     /// Of files and of links, by their paths below the tenant's folder.
     pub fn problems(&self, shelf: &Shelf) -> Result<Vec<Problem>> {
         let Some(rules) = shelf.rules() else { return Ok(Vec::new()) };
-        let (mut problems, map) = (in_files(shelf, &rules.path), self.link_map(shelf));
+        let (mut problems, map) = (in_files(shelf, &rules.path), shelf.link_map());
         problems.extend_from_slice(self.findings.lock().of_links(shelf, map)?);
         Problem::order(&mut problems);
         let local = |Problem { path, message }| {

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::api::{Destination, LinkMap, Shelf};
-use crate::formats::markdown::{Link, Markdown, WIKI_SCHEME};
+use crate::formats::markdown::Markdown;
+use crate::formats::tree::{Link, Target};
 use crate::model::{Document, DocumentKey, Problem, TextHash, Uri};
 use crate::text::clip;
 
@@ -34,8 +35,7 @@ impl LinkCheck {
         let problems = shelf.documents().par_iter().flat_map_iter(|document| {
             self.links.get(&document.hash).into_iter().flatten().filter_map(move |link| {
                 let fault = judge.fault(document, &link.target)?;
-                let target = link.target.strip_prefix(WIKI_SCHEME).unwrap_or(&link.target);
-                let target = clip(target, MAX_TARGET_CHARACTERS);
+                let target = clip(&link.target.address, MAX_TARGET_CHARACTERS);
                 let message = format!("line {}: the link to {target:?} {fault}", link.line);
                 Some(Problem::new(&*document.path, message))
             })
@@ -54,11 +54,8 @@ impl LinkCheck {
             }
         }
         let read = unread.into_par_iter().map(|document| {
-            let mut links = Markdown::new(&text_of(document)?, &document.path).links();
-            // Most links are of these kinds, which are never reported and not worth keeping.
-            links.retain(|link| {
-                !["#", "http://", "https://"].iter().any(|start| link.target.starts_with(start))
-            });
+            let mut links = Markdown::new(&text_of(document)?).tree().links();
+            links.retain(|link| link.target.may_be_local());
             Ok((document.hash, links))
         });
         self.links.extend(read.collect::<Result<Vec<_>>>()?);
@@ -74,7 +71,7 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn fault(&self, from: &Document, target: &str) -> Option<&'static str> {
+    fn fault(&self, from: &Document, target: &Target) -> Option<&'static str> {
         const MISSING: &str = "leads to no document. Correct or remove it";
         const UNSERVED: &str = "leads to a file that is not served, such as a hidden or ignored one. \
             Link to a copy that is, or remove the link";

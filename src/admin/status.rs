@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::link_check::LinkCheck;
 use super::problems;
-use crate::api::{Layout, Library, LinkMap, Piece};
+use crate::api::{Layout, Library, Piece};
 use crate::config::{Credentials, Role};
 use crate::folder::{self, Watcher};
 use crate::model::{Document, Problem, TenantKey};
@@ -61,7 +61,7 @@ impl Library {
             let owner =
                 self.admit(Credentials { tenant, role: Role::Owner, ..Credentials::default() })?;
             let shelf = self.shelf(&owner);
-            let map = LinkMap::of(&shelf);
+            let map = shelf.link_map();
             status.problems.extend(LinkCheck::default().run(&shelf, &map, Some(self.folder()))?);
         }
         Problem::order(&mut status.problems);

@@ -9,9 +9,10 @@ use serde::Deserialize;
 
 use super::version_text::VersionText;
 use super::{Match, OutlineEntry, Page, Shelf, Text};
-use crate::formats::markdown::{self, Section};
-use crate::model::{Document, Pin, Uri, Version, date};
-use crate::text::{clip, is_longer};
+use crate::formats::markdown::{self, payloads};
+use crate::formats::tree::{Section, Tree};
+use crate::model::{Document, Pin, Uri, Version, date, path};
+use crate::text::{clip, count_lines, is_longer};
 use crate::{Error, Result};
 
 /// A longer outline loses its deepest levels first.
@@ -19,7 +20,7 @@ const MAX_OUTLINE_ENTRIES: usize = 100;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct ReadRequest {
-    /// A policy:// URI, a doc_id or a path.
+    /// A policy:// URI, a doc_id, a path or a title, with or without #anchor.
     pub uri: String,
     /// The character to start at.
     #[serde(default)]
@@ -62,6 +63,11 @@ impl Excerpt {
     /// All of the version, even if the URI names a section.
     pub fn whole_text(&self) -> &str {
         &self.version_text.text
+    }
+
+    /// Of the whole text.
+    pub fn tree(&self) -> &Tree {
+        self.version_text.tree()
     }
 
     /// Of the whole text.
@@ -113,7 +119,8 @@ impl Excerpt {
         }
         let (mut counted, mut offset) = (self.bytes.start, 0);
         let entry = |section: &Section| {
-            offset += self.version_text.text[counted..section.bytes.start].chars().count();
+            let passed = &self.version_text.text[counted..section.bytes.start];
+            offset += payloads::shortened(passed).chars().count();
             counted = section.bytes.start;
             OutlineEntry {
                 heading: section.heading.clone(),
@@ -135,9 +142,10 @@ impl Shelf<'_> {
 
     pub(crate) fn read_page(&mut self, request: &ReadRequest) -> Result<Page> {
         let max_chars = request.max_chars.unwrap_or(ReadRequest::DEFAULT_MAX_CHARS);
-        let passage = self.passage(&self.uri_for(&request.uri), request.as_of.as_deref())?;
-        let skipped = clip(passage.text(), request.offset);
-        let rest = &passage.text()[skipped.len()..];
+        let passage = self.look_up(&request.uri, request.as_of.as_deref())?;
+        let whole = payloads::shortened(passage.text());
+        let skipped = clip(&whole, request.offset);
+        let rest = &whole[skipped.len()..];
         if rest.is_empty() && skipped.chars().count() < request.offset {
             return Err(Error::invalid(format!(
                 "offset is past the end: the text has {} characters.",
@@ -146,12 +154,16 @@ impl Shelf<'_> {
         }
         let shown = clip(rest, max_chars);
         let is_cut = shown.len() < rest.len();
+        let first_line =
+            1 + count_lines(&passage.whole_text()[..passage.bytes.start]) + count_lines(skipped);
+        let last_line = first_line + count_lines(shown.strip_suffix('\n').unwrap_or(shown));
         let Text { uri, cite, title, version, text } = passage.with_text(shown);
         Ok(Page {
             uri: if is_cut || request.as_of.is_some() { cite.clone() } else { uri },
             next_offset: is_cut.then(|| request.offset + max_chars),
             outline: is_cut.then(|| passage.outline()),
             url: self.url(&passage.document, passage.uri.section.as_deref()),
+            links: self.links_on(&passage, first_line..last_line + 1),
             title,
             version,
             cite,
@@ -181,7 +193,7 @@ impl Shelf<'_> {
             passage.bytes.start =
                 lead_in(text, found, room / 8).clamp(passage.bytes.start, passage.bytes.end);
         }
-        Ok(passage.with_text(clip(passage.text(), room)))
+        Ok(passage.with_text(clip(&payloads::shortened(passage.text()), room)))
     }
 
     pub(crate) fn passage(&mut self, uri: &str, as_of: Option<&str>) -> Result<Excerpt> {
@@ -193,7 +205,7 @@ impl Shelf<'_> {
             return Err(Error::invalid("Give either as_of or a URI with a version, not both."));
         }
         let refusal = || Error::NotFound(uri.to_owned());
-        let opened = self.open(uri)?;
+        let mut opened = self.open(uri)?;
         let document = &opened.document;
         let version = match (&opened.uri.pin, as_of) {
             (Some(pin), _) => opened.pinned(pin)?,
@@ -203,16 +215,11 @@ impl Shelf<'_> {
         let version = version.ok_or_else(refusal)?;
         let version_text =
             self.last_opened().open(&version, || opened.text(&version)?.ok_or_else(refusal))?;
-        let bytes = match &opened.uri.section {
-            Some(name) => version_text
-                .outline()
-                .iter()
-                .find(|section| section.name == *name)
-                .ok_or_else(refusal)?
-                .bytes
-                .clone(),
-            None => 0..version_text.text.len(),
-        };
+        let mut bytes = 0..version_text.text.len();
+        if opened.uri.section.is_some() {
+            let section = section_of(&opened.uri, &version_text, document).ok_or_else(refusal)?;
+            (bytes, opened.uri.section) = (section.bytes.clone(), Some(section.name.clone()));
+        }
         let path = &version_text.version.path;
         let title = match version_text.version.number == document.version {
             true => document.title().to_owned(),
@@ -222,6 +229,26 @@ impl Shelf<'_> {
                 .to_owned(),
         };
         Ok(Excerpt { document: opened.document, version_text, bytes, uri: opened.uri, title })
+    }
+}
+
+/// Only the first release gave out six digits, and it named an `.mdx` file's sections differently.
+fn section_of<'a>(uri: &Uri, text: &'a VersionText, document: &Document) -> Option<&'a Section> {
+    let (name, sections) = (uri.section.as_deref()?, text.outline());
+    let named = sections.iter().find(|section| section.name == name);
+    let hash = uri.pin.as_ref().and_then(|pin| pin.short_hash.as_ref());
+    let is_mdx = |path: &str| path::has_extension(path, "mdx");
+    let former_paths = document.places().filter(|_| text.version.number == document.version);
+    let were_mdx: Vec<_> = former_paths.chain([&*text.version.path]).map(is_mdx).collect();
+    if hash.is_none_or(|hash| hash.len() != 6) || !were_mdx.contains(&true) {
+        return named;
+    }
+    match (markdown::formerly_named(sections, name), named) {
+        // It has had both extensions, so the name may mean either.
+        (Some(former), Some(named)) if former.name != named.name && were_mdx.contains(&false) => {
+            None
+        }
+        (former, named) => former.or(named),
     }
 }
 

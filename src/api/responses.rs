@@ -77,10 +77,19 @@ pub struct Page {
     /// Where a person finds it on the tenant's `site`, if the rules name one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// The links in this text that lead to other documents.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<LinkEntry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_offset: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outline: Option<Vec<OutlineEntry>>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct LinkEntry {
+    pub text: String,
+    pub uri: String,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -218,6 +227,12 @@ impl Display for Page {
             for OutlineEntry { heading, level, section, offset } in outline {
                 writeln!(f, "h{level} {}, {section}, {offset}", Inert::line(heading))?;
             }
+        }
+        if !self.links.is_empty() {
+            writeln!(f, "Links in the text (their words, and the uri to read):")?;
+        }
+        for LinkEntry { text, uri } in &self.links {
+            writeln!(f, "{}, {uri}", Inert::line(text))?;
         }
         write!(f, "Text:\n\n{}", self.text)
     }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::api::{Filters, Match, SearchRequest, Shelf};
-use crate::formats::markdown::{Plain, decode};
+use crate::formats::markdown::decode;
+use crate::formats::tree::Plain;
 use crate::model::path;
 use crate::search::analysis::folded_words;
 use crate::text::Inert;

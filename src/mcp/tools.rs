@@ -62,7 +62,8 @@ static TOOLS: LazyLock<[Definition; 4]> = LazyLock::new(|| {
             "Read a document",
             "Reads a document's Markdown. A URI may end in /versions/{version}, \
              /sections/{section} or both. A long text comes in pages with an outline: pass the \
-             returned `uri` with `next_offset` as `offset`.",
+             returned `uri` with `next_offset` as `offset`. To follow a link, pass its `uri` from \
+             `links`.",
             |shelf, request| shelf.read_page(&request),
         ),
         Definition::new(

@@ -28,6 +28,14 @@ pub fn has_extension(path: &str, extension: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
 }
 
+/// `plan.pdf` has one, and `Release 1.2` has none.
+pub fn has_file_extension(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, end)| {
+        end.starts_with(|c: char| c.is_ascii_alphabetic())
+            && end.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    })
+}
+
 pub fn is_markdown(path: &str) -> bool {
     ["md", "markdown", "mdx"].iter().any(|extension| has_extension(path, extension))
 }

@@ -8,7 +8,7 @@ use super::page::{Page, Piece, Role};
 use super::scope::{Scope, Slot};
 use super::{Texts, page, schema};
 use crate::Result;
-use crate::formats::markdown::Trail;
+use crate::formats::tree::Trail;
 use crate::model::Document;
 use crate::search::analysis::Language;
 use crate::text::{clip, on_one_line};

@@ -7,7 +7,8 @@ use super::page::{PageWriter, Role};
 use super::schema::FIELDS;
 use super::sentences;
 use super::snippet::MAX_CHARACTERS;
-use crate::formats::markdown::{Block, BlockKind, Markdown, Plain, SectionNames};
+use crate::formats::markdown::Markdown;
+use crate::formats::tree::{Block, BlockKind, Plain, SectionNames};
 use crate::model::{Document, DocumentKey, TextHash, path};
 use crate::search::analysis::{Analyzer, Language, TermBuffer, TermId, folded_words};
 use crate::text::is_longer;
@@ -77,7 +78,7 @@ pub fn analyse(
         0 => text.into(),
         _ => Markdown::without_comments(text),
     };
-    let markdown = Markdown::new(&text, &document.path);
+    let markdown = Markdown::new(&text);
     let plain = markdown.plain();
     let title = document.title();
     let guess = Language::guess(&language_sample(title, &plain));
@@ -153,18 +154,21 @@ struct Body<'a> {
 impl Body<'_> {
     fn front_matter(&mut self, value: &str, line: u32, role: Role) {
         let text = value.replace(char::is_control, " ");
-        self.block(&Block { kind: BlockKind::Prose, line, text: &text }, Some(role));
+        self.block(
+            &Block { kind: BlockKind::Paragraph, line, text: &text, section: None },
+            Some(role),
+        );
     }
 
     fn blocks(&mut self, plain: &Plain) {
-        let mut names = SectionNames::default();
         for block in plain.blocks() {
             match block.kind {
                 BlockKind::Heading(level) => {
-                    self.heading(&block, level, names.next_if_numbered(block.text))
+                    self.heading(&block, level, block.section.map(str::to_owned))
                 }
                 BlockKind::Code => self.block(&block, Some(Role::Code)),
-                BlockKind::Prose => self.block(&block, None),
+                BlockKind::LabelEnd => {}
+                _ => self.block(&block, None),
             }
         }
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use zstd::zstd_safe::{self, CCtx, DCtx};
 
 use super::{Texts, fault};
-use crate::formats::markdown::Trail;
+use crate::formats::tree::Trail;
 use crate::model::Document;
 use crate::text::count_lines;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::meaning::Sense;
 use super::page::{Page, Piece, Role};
 use super::passage::Occurrences;
-use crate::formats::markdown::{SectionNames, Trail};
+use crate::formats::tree::{SectionNames, Trail};
 use crate::text::{clip, is_longer, on_one_line};
 
 pub const MAX_CHARACTERS: usize = 300;

@@ -6,20 +6,24 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, PreEscaped, html};
 
 use super::address::{Addresses, Tab, with};
+use super::article::Parts;
 use super::layout;
 use super::masthead::{masthead, standing};
 use super::pager::Pager;
 use super::visit::Visit;
 use crate::Result;
-use crate::api::{Destination, Excerpt};
-use crate::formats::markdown::{Anchors, Markdown, Parts, Section};
+use crate::api::{Destination, Excerpt, LinkMap};
+use crate::formats::markdown::Markdown;
+use crate::formats::tree::{Anchors, Section, Target};
 use crate::model::Uri;
 
 /// A longer outline keeps its upper levels, and what is on the page.
 const MAX_OUTLINE_ENTRIES: usize = 300;
 
+/// A link with any other could run something.
+const SCHEMES: [&str; 4] = ["http", "https", "mailto", "tel"];
+
 /// The addresses of one document's sections, from one of its pages.
-#[derive(Clone)]
 struct SectionLinks {
     addresses: Addresses,
     document: Uri,
@@ -41,14 +45,14 @@ impl SectionLinks {
 pub fn show(visit: &mut Visit) -> Result<Response> {
     let passage = visit.shelf.passage(&visit.uri, None)?;
     let (text, sections) = (passage.whole_text(), passage.sections());
-    let anchors = Anchors::new(text, sections);
+    let anchors = Anchors::new(passage.tree(), sections);
     if let Some(anchor) = &visit.parameters.anchor {
-        let section = anchors.find(anchor).map(|place| sections[place].name.clone());
+        let section = anchors.section_name(anchor);
         let address = visit.addresses.document(&passage.uri.clone().with_section(section));
         return Ok(Redirect::to(&address).into_response());
     }
-    let markdown = Markdown::new(text, &passage.version().path);
-    let parts = Parts::new(&markdown, sections);
+    let markdown = Markdown::new(text);
+    let parts = Parts::new(passage.tree());
     let cited =
         sections.iter().position(|section| Some(&section.name) == passage.uri.section.as_ref());
     let page = cited.map_or(visit.page(), |place| parts.holding(place));
@@ -57,7 +61,8 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
         document: passage.uri.clone().with_section(None),
         on_page: parts.sections_of(page),
     };
-    let body = parts.html(page, addresser(visit, &passage, anchors, links.clone()));
+    let map = visit.shelf.link_map();
+    let body = parts.html(page, &|target| address(target, &map, &passage, &anchors, &links));
     let body = body.ok_or_else(|| visit.refusal())?;
     let has_own_title = page == 0 && sections.first().is_some_and(|first| first.level == 1);
     let pager = Pager { page, pages: parts.count() }
@@ -80,21 +85,20 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     Ok(layout::page(visit, &passage.title, content))
 }
 
-/// Gives the address for the target of a link in the document, if it leads anywhere.
-fn addresser(
-    visit: &Visit,
+/// Where a link in the document leads, if anywhere.
+fn address(
+    target: &Target,
+    map: &LinkMap,
     passage: &Excerpt,
-    anchors: Anchors,
-    links: SectionLinks,
-) -> impl Fn(&str) -> Option<String> + Send + Sync + use<> {
-    let (map, from) = (visit.inspector.link_map(&visit.shelf), passage.version().path.clone());
-    let names: Vec<_> = passage.sections().iter().map(|section| section.name.clone()).collect();
-    move |target| match map.resolve(&from, target) {
+    anchors: &Anchors,
+    links: &SectionLinks,
+) -> Option<String> {
+    match map.resolve(&passage.version().path, target) {
         Destination::Here(anchor) => {
             let is_top = anchor.is_empty() || anchor.eq_ignore_ascii_case("top");
-            let section = anchors.find(anchor).filter(|_| !anchor.is_empty());
+            let section = anchors.find(anchor);
             section
-                .map(|place| links.to(place, &names[place]))
+                .map(|place| links.to(place, &passage.sections()[place].name))
                 .or_else(|| is_top.then(|| "#".to_owned()))
         }
         Destination::Document(uri, "") => Some(links.addresses.document(&uri)),
@@ -103,7 +107,12 @@ fn addresser(
             Some(with(&links.addresses.document(&uri), "anchor", anchor))
         }
         Destination::Citation(uri) => links.addresses.citation(uri),
-        Destination::Elsewhere => Some(target.to_owned()),
+        Destination::Elsewhere => {
+            let has_scheme = |url: url::Url| SCHEMES.contains(&url.scheme());
+            let is_safe =
+                target.address.starts_with("//") || target.address.parse().is_ok_and(has_scheme);
+            is_safe.then(|| target.address.clone())
+        }
         Destination::Missing(_) | Destination::Unknown => None,
     }
 }

@@ -1,6 +1,7 @@
 //! The local page: HTML made on the server, from what one caller's shelf holds.
 
 mod address;
+mod article;
 mod citation;
 mod contents;
 mod diff;
@@ -78,7 +79,7 @@ impl Site {
     /// Does ahead what would make the first visit to a view slow. Following every link takes a
     /// while, so that goes on beside the first requests.
     fn prepare(self: Arc<Self>) {
-        self.inspector.link_map(&self.library.shelf(&self.caller));
+        self.library.shelf(&self.caller).link_map();
         std::thread::spawn(move || self.inspector.problems(&self.library.shelf(&self.caller)));
     }
 

@@ -13,7 +13,7 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let problems = visit.inspector.problems(&visit.shelf)?;
     let pager = Pager::of(visit, problems.len().div_ceil(pager::ENTRIES))?;
     let shown = problems.chunks(pager::ENTRIES).nth(pager.page).unwrap_or_default();
-    let map = visit.inspector.link_map(&visit.shelf);
+    let map = visit.shelf.link_map();
     let content = html! {
         .column {
             h1 { "Problems" }

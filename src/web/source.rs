@@ -9,13 +9,14 @@ use super::masthead::{masthead, standing};
 use super::pager::Pager;
 use super::visit::Visit;
 use crate::Result;
+use crate::formats::markdown::payloads;
 use crate::text::{clip, count_lines};
 
 const PAGE_CHARACTERS: usize = 100_000;
 
 pub fn show(visit: &mut Visit) -> Result<Response> {
     let passage = visit.shelf.passage(&visit.uri, None)?;
-    let text = passage.whole_text();
+    let text = &*payloads::shortened(passage.whole_text());
     let pager = Pager::of(visit, text.chars().count().div_ceil(PAGE_CHARACTERS))?;
     let before = clip(text, pager.page * PAGE_CHARACTERS);
     let shown = clip(&text[before.len()..], PAGE_CHARACTERS);

@@ -193,8 +193,7 @@ fn links_lead_to_documents_however_they_are_written() {
 
 #[test]
 fn hidden_documents_leave_no_trace_on_any_view() {
-    let rules =
-        "[tenants.east]\npath = 'east'\nstaff_only = ['inner/']\n[tenants.west]\npath = 'west'\n";
+    let rules = "[tenants.east]\npath = 'east'\nstaff_only = [{ pattern = 'inner/', optional = true }]\n[tenants.west]\npath = 'west'\n";
     let open = "---\ndoc_id: Open!\n---\n# Open\n[a](fines.md) [b](inner/) [[fines]] <policy://east/fines> [c](../west/maps.md)";
     let site = Site::with(&[(CONFIG, rules), ("east/open.md", open), ("west/maps.md", "Maps")]);
     let browser = Browser::on(&site, &["--tenant", "east"]);

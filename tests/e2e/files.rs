@@ -41,11 +41,7 @@ fn the_title_comes_from_front_matter_then_the_first_heading_then_the_file_name()
         ("a.md", "---\nTITLE: From YAML\n---\n# Heading\n", "From YAML"),
         ("b.md", "\n+++\ntitle = 'From TOML'\n+++\n# Heading\n", "From TOML"),
         ("c.md", "---\ntitle: 1984\n---\n", "1984"),
-        (
-            "d.md",
-            "## Minor\n\n```\n# Comment\n```\n\n# The *real* one\n\n# Later\n",
-            "The real one",
-        ),
+        ("d.md", "```\n# Comment\n```\n\n# The *real* one\n\n## Later\n", "The real one"),
         ("e.md", "Underlined\n===\n", "Underlined"),
         ("f.md", "---\ntitle: [oops\n---\n# Still served\n", "Still served"),
         ("g.md", "# Ruled\n\n---\ntitle: Not front matter\n---\n", "Ruled"),

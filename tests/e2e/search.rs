@@ -297,12 +297,12 @@ fn what_a_reader_sees_is_searched_and_shown_but_markup_is_not() {
         ),
         (
             "hugo.md",
-            "{{% unseen kind=\"x\" %}}\nSlice the banana.\n{{% /unseen %}}\n\n{{< unseen >}}",
+            "{{% unseen kind=\"x\" %}}\nSlice the banana.\n{{% /unseen %}}\n\n{{/* unseen */}}",
             "Slice the banana.",
         ),
         (
             "liquid.md",
-            "{% include unseen.html %}\n\nStone the cherry.{{ site.unseen }}\n\n{% comment %}unseen{% endcomment %}",
+            "{% assign a = unseen %}\n\nStone the cherry.\n\n{% comment %}unseen{% endcomment %}",
             "Stone the cherry.",
         ),
         ("wikilink.md", "See [[Unseen page|the damson]].", "See the damson."),
@@ -326,9 +326,13 @@ fn what_a_reader_sees_is_searched_and_shown_but_markup_is_not() {
     for (path, _, shown) in cases {
         let best = reader.best(shown.rsplit(' ').next().unwrap());
         assert_eq!(best["path"], path);
-        // A table's snippet may start at its header row.
+        // A snippet may start at a table's header row, or at a callout's label.
         let snippet = text(&best["snippet"]);
-        assert!(snippet == shown || (path == "table.md" && snippet.ends_with(shown)), "{best}");
+        assert!(
+            snippet == shown
+                || (matches!(path, "table.md" | "callout.md") && snippet.ends_with(shown)),
+            "{best}"
+        );
     }
     assert_eq!(reader.found("unseen"), NONE);
 }

@@ -8,20 +8,19 @@ mod stray;
 
 use std::borrow::Cow;
 
+use super::Markdown;
 use super::front_matter::MAX_BYTES;
-use super::{BlockKind, Markdown, Plain};
+use super::title::one_line;
 use crate::formats::PARSER_VERSION;
 use crate::model::{Facts, Fields, Marks, slug};
 use crate::text::clip;
-
-const MAX_TITLE_CHARACTERS: usize = 300;
 
 #[derive(Debug, thiserror::Error)]
 #[error("its front matter is over the limit of {} KiB. Shorten it", MAX_BYTES >> 10)]
 pub struct FrontMatterTooLarge;
 
-pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
-    let markdown = Markdown::new(text, path);
+pub fn facts(text: &str, _path: &str) -> Result<Facts, FrontMatterTooLarge> {
+    let markdown = Markdown::new(text);
     if markdown.front_matter.is_too_large {
         return Err(FrontMatterTooLarge);
     }
@@ -29,8 +28,7 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
     // Outsiders see titles and can filter on fields, so no comment may reach either.
     let shown = comments::strip(text, markdown.front_matter.length);
     let fault = markdown.front_matter.fault.clone();
-    let markdown =
-        if matches!(shown, Cow::Owned(_)) { Markdown::new(&shown, path) } else { markdown };
+    let markdown = if matches!(shown, Cow::Owned(_)) { Markdown::new(&shown) } else { markdown };
     let front_matter = &markdown.front_matter;
     let broken = |fault| {
         format!(
@@ -47,18 +45,25 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
         ));
     }
     warnings.extend(doubt.map(|cause| format!("restricted, because {cause}")));
-    let title = first("title").map(without_html).or_else(|| first_heading(&markdown));
     let values =
-        front_matter.entries.iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
+        front_matter.entries.iter().filter_map(|(key, value)| Some((key, value.as_deref()?)));
+    let values = values.chain(markdown.page_properties.iter().map(|(key, value)| (key, *value)));
     // `tags: hr, us` is a list to whoever wrote it.
     let lines = values.flat_map(|(key, value)| {
         value
             .split(move |c| c == ',' && matches!(key.as_str(), "tags" | "keywords"))
             .map(|item| Fields::line(key, item))
     });
-    let fields = Fields(lines.collect::<Vec<_>>().join("\n").into());
+    let mut lines: Vec<_> = lines.collect();
+    for tag in markdown.inline_tags() {
+        let line = Fields::line("tags", &tag);
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    let fields = Fields(lines.join("\n").into());
     Ok(Facts {
-        title,
+        title: markdown.title(),
         kind: first("kind").map(one_line),
         declared_id,
         restricted: marks.restricts(),
@@ -68,30 +73,6 @@ pub fn facts(text: &str, path: &str) -> Result<Facts, FrontMatterTooLarge> {
         fields,
         warnings: warnings.into(),
     })
-}
-
-fn first_heading(markdown: &Markdown) -> Option<Box<str>> {
-    let find = |plain: Plain| {
-        let heading = plain.blocks().find(|block| block.kind == BlockKind::Heading(1));
-        heading.map(|block| one_line(block.text))
-    };
-    // Nearly every document starts with its title, and then the rest need not be parsed.
-    let start = markdown.body.trim_start_matches('\n');
-    let first_line =
-        start.lines().next().filter(|line| line.starts_with("# ") && !line.contains('['));
-    first_line
-        .and_then(|line| find(Plain::render(line, 1, markdown.is_mdx)))
-        .or_else(|| find(markdown.plain()))
-}
-
-/// A title is not Markdown, but sites print it into their pages as it is.
-fn without_html(title: &str) -> Box<str> {
-    let shown = || Plain::of_line(title).blocks().next().map(|block| one_line(block.text));
-    title.contains("</").then(shown).flatten().unwrap_or_else(|| one_line(title))
-}
-
-fn one_line(text: &str) -> Box<str> {
-    clip(text, MAX_TITLE_CHARACTERS).split_whitespace().collect::<Vec<_>>().join(" ").into()
 }
 
 #[cfg(test)]

@@ -1,42 +1,26 @@
-//! From a file's bytes to its text, its facts, its sections and the words that a reader sees.
-//! Pure functions: a malformed file is ordinary input.
+//! From a Markdown file's bytes to its text, its facts and its tree. Pure functions: a malformed
+//! file is ordinary input.
 
-mod anchors;
-mod cost;
 mod decode;
 mod dialects;
 mod entries;
 mod facts;
+mod former_names;
 mod front_matter;
-mod html;
-mod hypertext;
-mod indentation;
-mod lines;
-mod links;
-mod outline;
-mod parts;
-mod plain;
-mod render;
-mod sanitize;
-mod stand_ins;
-mod table;
-mod templates;
-mod trail;
-mod wiki;
+mod parse;
+pub mod payloads;
+mod properties;
+mod tags;
+#[cfg(test)]
+mod tests;
+mod title;
 mod yaml;
 
-pub use anchors::Anchors;
 pub use decode::{Decoded, decode};
 pub use facts::facts;
-pub use links::{Link, WIKI_SCHEME};
-pub use outline::{Section, SectionNames, outline};
-pub use parts::Parts;
-pub use plain::{Block, BlockKind, Plain};
-pub use trail::Trail;
+pub use former_names::formerly_named;
 
-use std::borrow::Cow;
-
-use crate::model::path;
+use super::tree::{Plain, Tree};
 use crate::text::count_lines;
 use front_matter::FrontMatter;
 
@@ -47,11 +31,11 @@ pub struct Markdown<'a> {
     body: &'a str,
     /// The body's first line in the file, from 1.
     body_line: u32,
-    is_mdx: bool,
+    page_properties: Vec<(String, &'a str)>,
 }
 
 impl<'a> Markdown<'a> {
-    pub fn new(text: &'a str, path: &str) -> Self {
+    pub fn new(text: &'a str) -> Self {
         let front_matter = FrontMatter::read(text);
         let (head, body) = text.split_at(front_matter.length);
         Self {
@@ -59,13 +43,14 @@ impl<'a> Markdown<'a> {
             head,
             body,
             body_line: 1 + count_lines(head),
-            is_mdx: path::has_extension(path, "mdx"),
+            page_properties: properties::read(body),
         }
     }
 
-    /// The front matter's values for a lower-case key.
+    /// The front matter's values for a lower-case key, and the page's properties'.
     pub fn values(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.front_matter.values(key)
+        let properties = self.page_properties.iter().filter(move |(own, _)| own == key);
+        self.front_matter.values(key).chain(properties.map(|(_, value)| *value))
     }
 
     /// The front matter's lower-case keys, each with all its values, in the order written.
@@ -85,12 +70,18 @@ impl<'a> Markdown<'a> {
         self.head.lines().position(has_key).map_or(1, |index| index as u32 + 1)
     }
 
-    /// The body as the page and its links are parsed from it. Every line keeps its number.
-    fn source(&self) -> Cow<'a, str> {
-        wiki::without_lookalikes(templates::strip_keeping_shape(self.body, self.is_mdx))
+    pub fn tree(&self) -> Tree {
+        parse::parse(self.body, self.body_line)
     }
 
     pub fn plain(&self) -> Plain {
-        Plain::render(self.body, self.body_line, self.is_mdx)
+        Plain::of(&self.tree())
+    }
+}
+
+impl Plain {
+    /// Of Markdown that stands outside a document's body, such as its description.
+    pub fn of_line(markdown: &str) -> Self {
+        Self::of(&parse::parse(markdown, 1))
     }
 }

@@ -115,7 +115,7 @@ fn prompts(files: &Files, name: &str) -> Result<[String; 2], String> {
 
 /// The two-letter codes in a model's card. Empty if it claims all languages, or names none.
 pub fn languages(card: &str) -> Vec<String> {
-    let card = Markdown::new(card, CARD);
+    let card = Markdown::new(card);
     let code = |tag: &str| tag.split('-').next().unwrap_or(tag).to_lowercase();
     let codes: Vec<_> = card.values("language").map(code).collect();
     if codes.iter().any(|code| code == "multilingual") { Vec::new() } else { codes }
