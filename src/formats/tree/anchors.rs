@@ -7,6 +7,9 @@ use percent_encoding::percent_decode_str;
 use super::{Element, Node, Section, Tree};
 use crate::model::slug;
 
+/// Further headings with the same words are not tried for `Part#Detail`.
+const MAX_NAMESAKES: u32 = 100;
+
 /// A document's sections, by every name that a link may use for them.
 #[derive(Default)]
 pub struct Anchors {
@@ -45,7 +48,8 @@ impl Anchors {
         let mut headings = anchor.split('#').filter(|heading| !heading.is_empty());
         let outermost = one(headings.next()?)?;
         headings.try_fold(outermost, |outer, heading| {
-            let namesakes = (1..).map_while(|number| one(&format!("{heading}{number}")));
+            let namesakes =
+                (1..MAX_NAMESAKES).map_while(|number| one(&format!("{heading}{number}")));
             one(heading).into_iter().chain(namesakes).find(|&place| place > outer)
         })
     }

@@ -43,9 +43,10 @@ fn colons(scanner: &mut Scanner) -> Option<()> {
     let line = scanner.rest().starts_with(":::").then(|| scanner.rest_of_line().trim_end())?;
     let opener = line.trim_matches([':', ' ']);
     if opener.is_empty() {
-        return scanner
-            .end(line.len(), Ending::Colons)
-            .or_else(|| Some(scanner.remove(line.len())));
+        if scanner.end(line.len(), Ending::Colons).is_none() {
+            scanner.remove(line.len());
+        }
+        return Some(());
     }
     let (mut kind, rest) = split_kind(opener);
     let (title, attributes) = match rest.strip_suffix('}').and_then(|open| open.rsplit_once('{')) {

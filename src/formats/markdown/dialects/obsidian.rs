@@ -30,7 +30,8 @@ fn brackets(scanner: &mut Scanner) -> Option<()> {
         return None;
     }
     if CONTENTS_MARKS.iter().any(|mark| inside.eq_ignore_ascii_case(mark)) {
-        return Some(scanner.remove(length));
+        scanner.remove(length);
+        return Some(());
     }
     let is_lookalike = scanner.rest()[length..].starts_with('(') || !is_name(inside);
     is_lookalike.then(|| scanner.replace(length, &format!(r"[\[{inside}\]]")))

@@ -31,9 +31,7 @@ pub fn meaning(name: &str, arguments: &Arguments, is_paired: bool, starts_line: 
         return if is_paired { Meaning::Span(words) } else { Meaning::Words(words) };
     }
     if is(CALLOUTS) || tone(&lower).is_some() && is_paired && starts_line {
-        let kind = said
-            .take(|argument| is_kind(argument))
-            .or(arguments.get(KINDS).filter(|kind| tone(kind).is_some()));
+        let kind = said.take(is_kind).or(arguments.get(KINDS).filter(|kind| tone(kind).is_some()));
         let kind = kind.unwrap_or(if is(CALLOUTS) { "note" } else { &lower });
         let title = said.take_label().unwrap_or_default();
         let tone = tone(kind).unwrap_or(Tone::Note);

@@ -55,7 +55,8 @@ pub fn anchor_at_end(text: &str, is_heading: bool) -> Option<(&str, &str)> {
         return is_attributes.then(|| (before.trim_end(), anchor.unwrap_or_default()));
     }
     let name = text.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
-    let before = name.strip_suffix('^').filter(|before| *before == "" || before.ends_with(' '))?;
+    let before =
+        name.strip_suffix('^').filter(|before| before.is_empty() || before.ends_with(' '))?;
     (text.len() - name.len() > 3).then(|| (before.trim_end(), &text[before.len()..]))
 }
 

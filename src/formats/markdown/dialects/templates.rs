@@ -131,7 +131,8 @@ fn verbatim_block(scanner: &mut Scanner, length: usize, name: &str) -> Option<()
     let content_end = near + scanner.rest()[near..named].rfind(opener)?;
     let end = scanner.through(named, closing)?;
     if name == "comment" {
-        return Some(comments::remove(scanner, end));
+        comments::remove(scanner, end);
+        return Some(());
     }
     let is_fenced = name == "highlight" && scanner.rest()[length..].starts_with('\n');
     let edge = if is_fenced { "~~~~~~" } else { "" };
