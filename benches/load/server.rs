@@ -1,4 +1,4 @@
-//! The real binary on loopback, and clients that keep one connection each.
+//! The real binary on loopback, and callers who share a pool of connections.
 
 use std::error::Error;
 use std::io::{BufRead, BufReader};
@@ -9,13 +9,15 @@ use serde_json::{Value, json};
 use ureq::Agent;
 use ureq::http::{HeaderValue, Response};
 
-use crate::support::{Request, Workspace};
+use crate::crowd::CLIENTS;
+use crate::support::{Request, Workspace, run};
 
 const MODERN: &str = "2026-07-28";
 const LEGACY: &str = "2025-11-25";
 
 pub struct Server {
     process: Child,
+    agent: Agent,
     url: String,
 }
 
@@ -33,6 +35,11 @@ pub struct Connection {
     session: Option<HeaderValue>,
 }
 
+pub fn token(workspace: &Workspace, member: usize) -> String {
+    let user = format!("member-{member}");
+    run(workspace.command("token create", &["--user", &user])).trim().to_owned()
+}
+
 impl Server {
     pub fn start(workspace: &Workspace) -> Self {
         let mut command = workspace.command("serve", &["--http", "0"]);
@@ -41,7 +48,9 @@ impl Server {
         let mut log = BufReader::new(stderr).lines().map_while(Result::ok);
         let url = log.find_map(|line| Some(line.split_once("listening on ")?.1.to_owned()));
         thread::spawn(move || log.for_each(|line| eprintln!("{line}")));
-        Self { process, url: url.expect("the server listens") }
+        let pool = Agent::config_builder().max_idle_connections(2 * CLIENTS);
+        let agent = pool.max_idle_connections_per_host(2 * CLIENTS).proxy(None).build().new_agent();
+        Self { process, agent, url: url.expect("the server listens") }
     }
 
     pub fn id(&self) -> u32 {
@@ -50,7 +59,7 @@ impl Server {
 
     pub fn connect(&self, token: &str, era: Era) -> Connection {
         let mut connection = Connection {
-            agent: Agent::config_builder().proxy(None).build().new_agent(),
+            agent: self.agent.clone(),
             url: self.url.clone(),
             authorization: format!("Bearer {token}"),
             era,
