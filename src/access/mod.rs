@@ -13,7 +13,9 @@ pub use caller::Caller;
 pub(crate) use checkout::{is_git_at_work, wait_for_rules};
 pub(crate) use grant::Grant;
 pub(crate) use policy::{Circumstances, Policy, reader_in_doubt, unknown_access};
-pub(crate) use tokens::{Member, Members, TOKEN_PREFIX, TokenEntry, reconcile, token_id};
+pub(crate) use tokens::{
+    Member, Members, TOKEN_PREFIX, TokenEntry, reconcile, token_id, without_tokens,
+};
 pub(crate) use unmatched::PatternCheck;
 
 use std::path::Path;

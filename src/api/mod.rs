@@ -28,7 +28,7 @@ pub(crate) use links::{Destination, LinkMap};
 pub(crate) use listing::Contents;
 pub use live::LiveLibrary;
 pub use options::Options;
-pub(crate) use reading::Excerpt;
+pub(crate) use reading::{Excerpt, ReadRequest};
 pub use responses::{History, Listed, Listing, Match, SearchResult, Text, VersionEntry};
 pub(crate) use responses::{LinkEntry, OutlineEntry, Page};
 pub use searching::SearchRequest;

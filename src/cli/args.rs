@@ -8,6 +8,7 @@ use super::flags::{CallerArgs, FilterArgs, FolderArgs};
 use super::hosts::Host;
 use super::serve::Serve;
 use super::token::TokenCommand;
+use super::unanswered::Unanswered;
 
 /// Search, read and cite a folder of Markdown, for AI assistants (over MCP) and for people.
 #[derive(Parser)]
@@ -26,7 +27,9 @@ pub struct Arguments {
 pub enum Command {
     /// Serve the folder over MCP, on stdin and stdout or over HTTP, following every save
     Serve(Serve),
-    /// Print the configuration that makes an MCP host serve the folder
+    /// Print the configuration that makes an MCP host serve the folder, or reach a remote server
+    #[command(after_help = "For a remote server, give its URL in the place of FOLDER:\n  \
+                            pressmark setup chatgpt https://docs.example.com/mcp")]
     Setup {
         host: Host,
         #[command(flatten)]
@@ -34,6 +37,9 @@ pub enum Command {
         /// What the host calls this server. Give each folder a name of its own
         #[arg(long, default_value = "pressmark", value_parser = server_name)]
         name: String,
+        /// For a remote server: send the token in PRESSMARK_TOKEN, and sign in at no identity provider
+        #[arg(long)]
+        with_token: bool,
         #[command(flatten)]
         caller_args: CallerArgs,
     },
@@ -134,6 +140,8 @@ pub enum Command {
     /// Manage the bearer tokens with which members reach `serve --http`
     #[command(subcommand)]
     Token(TokenCommand),
+    /// List what people asked `serve --http` and found no good match for, the commonest first
+    Unanswered(Unanswered),
     /// Check that your questions find the right documents, and list those that do not
     Eval {
         #[command(flatten)]

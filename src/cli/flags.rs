@@ -60,6 +60,13 @@ pub struct FilterArgs {
     changed_since: Option<String>,
 }
 
+impl FolderArgs {
+    /// What was given in the place of the folder, if that is a URL.
+    pub fn url(&self) -> Option<&str> {
+        self.folder.to_str().filter(|it| it.starts_with("https://") || it.starts_with("http://"))
+    }
+}
+
 impl CallerArgs {
     /// Or a group. A user in the environment may be meant for other commands.
     pub fn has_typed_user(&self) -> bool {

@@ -10,6 +10,7 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 
+use crate::access::without_tokens;
 use crate::text::Inert;
 
 const VARIABLE: &str = "PRESSMARK_LOG";
@@ -18,7 +19,9 @@ const VARIABLE: &str = "PRESSMARK_LOG";
 pub fn init() {
     let asked = std::env::var(VARIABLE).ok().filter(|levels| !levels.trim().is_empty());
     let asked = asked.map(|levels| levels.trim().parse::<Targets>());
-    let usual = || Targets::new().with_default(Level::WARN).with_target("pressmark", Level::INFO);
+    // rmcp warns of every refusal, in the caller's own words. Those belong in the audit log.
+    let own_levels = [("pressmark", Level::INFO), ("rmcp", Level::ERROR)];
+    let usual = || Targets::new().with_default(Level::WARN).with_targets(own_levels);
     let levels =
         asked.as_ref().and_then(|asked| asked.as_ref().ok().cloned()).unwrap_or_else(usual);
     // A closed stderr is no error.
@@ -51,6 +54,6 @@ where
             parts.insert(0, format!("{level} {source}:"));
         }
         // Messages quote users' text, which must not steer the terminal.
-        writeln!(line, "pressmark: {}", Inert::lines(&parts.join(" ")))
+        writeln!(line, "pressmark: {}", Inert::lines(&without_tokens(&parts.join(" "))))
     }
 }

@@ -4,6 +4,7 @@ mod args;
 #[cfg(feature = "http")]
 mod browse;
 mod colour;
+mod connect;
 mod eval;
 mod failure;
 mod flags;
@@ -15,6 +16,7 @@ mod query;
 mod serve;
 mod setup;
 mod token;
+mod unanswered;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -48,8 +50,14 @@ fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Serve(serve) => serve.run(),
         Command::Token(token) => token.run(),
-        Command::Setup { host, folder_args, name, caller_args } => {
-            setup::run(host, &name, folder_args, caller_args)
+        Command::Unanswered(unanswered) => unanswered.run(),
+        Command::Setup { host, folder_args, name, with_token, caller_args } => {
+            match folder_args.url() {
+                None if host.starts_servers() && !with_token => {
+                    setup::run(host, &name, folder_args, caller_args)
+                }
+                url => connect::run(host, &name, url, with_token, caller_args.into()),
+            }
         }
         #[cfg(not(feature = "http"))]
         Command::Browse { .. } => Err(serve::lacks_http("browse")),

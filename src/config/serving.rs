@@ -31,14 +31,22 @@ pub(crate) struct HttpRules {
 pub(crate) struct OAuthRules {
     pub issuer: SecureUrl,
     /// By default the server's URL.
-    pub audience: Option<String>,
+    pub audience: Option<Audiences>,
     /// By default as the issuer's metadata says.
     pub jwks_uri: Option<SecureUrl>,
     /// By default `sub`.
     pub user_claim: Option<String>,
     pub tenant_claim: Option<String>,
+    pub groups_claim: Option<String>,
     #[serde(default)]
     pub scopes: Vec<Scope>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "write `audience` as a string, or as a list of strings")]
+pub(crate) enum Audiences {
+    One(String),
+    Several(Vec<String>),
 }
 
 /// An `https` URL, or an `http` one that stays on this machine.
@@ -83,6 +91,15 @@ impl HttpRules {
 }
 
 impl OAuthRules {
+    /// An access token must be for one of these.
+    pub fn audiences<'a>(&'a self, server_url: &'a str) -> Vec<&'a str> {
+        match &self.audience {
+            None => vec![server_url],
+            Some(Audiences::One(audience)) => vec![audience],
+            Some(Audiences::Several(audiences)) => audiences.iter().map(String::as_str).collect(),
+        }
+    }
+
     pub fn scopes(&self) -> Vec<&str> {
         self.scopes.iter().map(|scope| scope.0.as_str()).collect()
     }

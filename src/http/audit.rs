@@ -1,32 +1,23 @@
 //! Who read or was refused what: one JSON object a line.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::identity::{Denial, Identity, Sender};
-use crate::access::TOKEN_PREFIX;
+use super::log_file::{LogFile, tame};
 use crate::mcp::{Record, Shown};
-use crate::text::{Inert, clip};
-use crate::{Error, Result, index_dir};
 
-const MAX_FIELD_CHARACTERS: usize = 300;
-/// How every JWT starts.
-const JWT_PREFIX: &str = "eyJ";
 /// No member's rate limit holds back requests that are turned away, so they have their own here.
 const DENIALS: Quota =
     Quota::per_second(NonZeroU32::new(10).unwrap()).allow_burst(NonZeroU32::new(1000).unwrap());
 
 pub struct AuditLog {
-    path: PathBuf,
-    file: File,
-    is_failing: AtomicBool,
+    file: LogFile,
     /// Apart, so that a flood without tokens crowds out no user's line.
     denials_of_users: DefaultDirectRateLimiter,
     denials_of_strangers: DefaultDirectRateLimiter,
@@ -52,26 +43,16 @@ struct Line<'a> {
 }
 
 impl AuditLog {
-    pub fn open(path: &Path, docs_folder: &Path) -> Result<Self> {
-        if index_dir::resolve(path).starts_with(docs_folder) {
-            return Err(Error::invalid(format!(
-                "the audit log {} would lie inside the docs folder, which Pressmark never writes \
-                 into. Give --audit-log a file outside it",
-                path.display()
-            )));
-        }
-        let file = index_dir::private_file().append(true).open(path);
-        Ok(Self {
-            path: path.to_owned(),
-            file: file.map_err(|error| Error::storage(path, error))?,
-            is_failing: AtomicBool::new(false),
+    pub fn new(file: LogFile) -> Self {
+        Self {
+            file,
             denials_of_users: RateLimiter::direct(DENIALS),
             denials_of_strangers: RateLimiter::direct(DENIALS),
             denials_left_out: AtomicU64::new(0),
-        })
+        }
     }
 
-    pub(super) fn answered(&self, identity: &Identity, record: &Record) -> io::Result<()> {
+    pub fn answered(&self, identity: &Identity, record: &Record) -> io::Result<()> {
         self.write(&Line {
             time: Timestamp::now(),
             sender: Some(&identity.sender()),
@@ -83,7 +64,7 @@ impl AuditLog {
         })
     }
 
-    pub(super) fn denied(&self, Denial { refusal, sender }: &Denial) {
+    pub fn denied(&self, Denial { refusal, sender }: &Denial) {
         let budget =
             if sender.user.is_some() { &self.denials_of_users } else { &self.denials_of_strangers };
         if budget.check().is_err() {
@@ -103,24 +84,7 @@ impl AuditLog {
         self.write(&line).ok();
     }
 
-    /// One write in append mode, so that lines of several threads or processes never mix.
     fn write(&self, line: &Line) -> io::Result<()> {
-        let mut bytes = serde_json::to_vec(line)?;
-        bytes.push(b'\n');
-        let outcome = (&self.file).write_all(&bytes);
-        let was_failing = self.is_failing.swap(outcome.is_err(), Relaxed);
-        if let Some(error) = outcome.as_ref().err().filter(|_| !was_failing) {
-            let error = Error::storage(&self.path, error);
-            tracing::error!("{error}. Until then no document is served");
-        }
-        outcome
+        self.file.write(line, "no document is served")
     }
-}
-
-/// A caller's text: short, inert, and cut where a token may have been pasted into it.
-fn tame(text: &str) -> String {
-    let short = clip(text, MAX_FIELD_CHARACTERS);
-    let token_start = [TOKEN_PREFIX, JWT_PREFIX].iter().filter_map(|start| short.find(start)).min();
-    let kept = &short[..token_start.unwrap_or(short.len())];
-    format!("{}{}", Inert::line(kept), if kept.len() < text.len() { "…" } else { "" })
 }

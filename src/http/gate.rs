@@ -6,16 +6,16 @@ use std::time::Duration;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
 use axum::http::HeaderValue;
-use axum::http::header::{CACHE_CONTROL, EXPECT, WWW_AUTHENTICATE};
+use axum::http::header::{CACHE_CONTROL, EXPECT};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use tokio::time::timeout;
 
 use super::address::Address;
-use super::audit::AuditLog;
 use super::identity::{self, Denial, Identities, Identity};
 use super::limits::{Limits, Permit};
+use super::recorder::Recorder;
 use super::refusal::Refusal;
 use super::stream_guard::StreamGuard;
 use crate::config::{HttpRules, Rules};
@@ -32,7 +32,7 @@ pub struct Gate {
     pub address: Address,
     pub identities: Arc<Identities>,
     pub limits: Limits,
-    pub audit: Arc<AuditLog>,
+    pub recorder: Arc<Recorder>,
     pub endpoint: Endpoint,
 }
 
@@ -79,14 +79,16 @@ impl Gate {
         if call.lasting_weight().is_some_and(|weight| weight > room) {
             return Err(Refusal::TooHeavy);
         }
+        self.limits.spend(member, call.further_messages(), &rules.http)?;
         if call.opens_stream() {
             place = self.limits.admit_stream(member, &rules.http)?;
         }
-        let (log, author) = (self.audit.clone(), identity.clone());
+        let (recorder, author) = (self.recorder.clone(), identity.clone());
         let remote = Remote {
             turns,
+            has_research_tools: call.wants_research_tools(),
             max_subscriptions: rules.http.subscriptions.get(),
-            audit: Box::new(move |record| log.answered(&author, record)),
+            audit: Box::new(move |record| recorder.answered(&author, record)),
         };
         let answer = timeout(LONGEST_ANSWER, self.endpoint.answer(call, member, rules, remote));
         let (head, body) = answer.await.map_err(|_| Refusal::Unavailable)?.into_parts();
@@ -97,7 +99,7 @@ impl Gate {
             }
             None => StreamGuard {
                 identities: self.identities.clone(),
-                audit: self.audit.clone(),
+                recorder: self.recorder.clone(),
                 token,
                 identity: identity.clone(),
                 _permit: place,
@@ -108,11 +110,10 @@ impl Gate {
     }
 
     fn turn_away(&self, denial: Denial, rules: &Rules) -> Response {
-        self.audit.denied(&denial);
+        self.recorder.audit.denied(&denial);
         let metadata = rules.oauth.as_ref().map(|_| self.address.metadata_url(&rules.http));
         let scopes = rules.oauth.as_ref().map(|oauth| oauth.scopes()).unwrap_or_default();
-        let challenge = denial.refusal.challenge(metadata.as_deref(), &scopes);
-        (challenge.map(|challenge| [(WWW_AUTHENTICATE, challenge)]), denial.refusal).into_response()
+        denial.refusal.challenging(metadata.as_deref(), &scopes)
     }
 }
 

@@ -49,6 +49,13 @@ impl From<Refusal> for Denial {
 }
 
 impl Identity {
+    fn from_provider(user: &str, member: Result<Member, Refusal>) -> Result<Self, Denial> {
+        let via = || "oauth".to_owned();
+        let sender = || Sender { user: Some(user.to_owned()), tenant: None, via: Some(via()) };
+        let member = member.map_err(|refusal| Denial { refusal, sender: sender() })?;
+        Ok(Self { member, via: via() })
+    }
+
     pub fn sender(&self) -> Sender {
         let [user, tenant, via] =
             [self.member.user(), self.member.tenant(), &self.via].map(|name| Some(name.to_owned()));
@@ -79,24 +86,25 @@ impl Identities {
         Ok(rules.map_err(|_| Refusal::Unavailable)??)
     }
 
+    /// As of the last call of [`Self::rules`].
+    pub fn has_broken_rules(&self) -> bool {
+        self.members.has_broken_rules()
+    }
+
     pub async fn identify(&self, token: &str, rules: &Rules) -> Result<Identity, Denial> {
         let Some(oauth) = rules.oauth.as_ref().filter(|_| !token.starts_with(TOKEN_PREFIX)) else {
             return self.look_up(token, rules);
         };
-        let grant = oauth::verify(token, oauth, &self.address.url(&rules.http), &self.keys).await?;
-        let member = match grant.has_scopes {
-            true => Member::named(&grant.user, grant.tenant.as_deref(), rules)
-                .map_err(|_| Refusal::NoMember),
+        let url = self.address.url(&rules.http);
+        let claims = oauth::verify(token, &oauth.audiences(&url), oauth, &self.keys).await?;
+        if claims.is_id_token() {
+            return Err(Refusal::BadToken("is an ID token, and not an access token").into());
+        }
+        let member = match claims.has_scopes(oauth) {
+            true => claims.member(oauth, rules),
             false => Err(Refusal::Scope),
         };
-        let via = "oauth".to_owned();
-        match member {
-            Ok(member) => Ok(Identity { member, via }),
-            Err(refusal) => Err(Denial {
-                refusal,
-                sender: Sender { user: Some(grant.user), tenant: None, via: Some(via) },
-            }),
-        }
+        Identity::from_provider(claims.user(oauth)?, member)
     }
 
     fn look_up(&self, token: &str, rules: &Rules) -> Result<Identity, Denial> {

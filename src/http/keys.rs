@@ -70,9 +70,9 @@ impl Keys {
         }
         let turn = self.fetches.clone().lock_owned().await;
         if usable(FRESH_FOR).is_none() {
-            self.refresh(turn, rules).await.map_err(|_| Refusal::NoKeys)?;
+            self.refresh(turn, rules).await.map_err(|_| Refusal::ProviderDown)?;
         }
-        known(USABLE_FOR).ok_or(Refusal::NoKeys)
+        known(USABLE_FOR).ok_or(Refusal::ProviderDown)
     }
 
     /// It finishes even if nobody waits for it.

@@ -1,10 +1,10 @@
-//! How much each member and each tenant may ask. Only members have an account here, so strangers
-//! cannot make it grow.
+//! How much each member and each tenant may ask. Only members who have asked lately have an
+//! account here, so strangers cannot make it grow.
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use governor::clock::Clock;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
@@ -28,6 +28,7 @@ struct TenantAccount {
 struct MemberAccount {
     open: Open,
     rate: Option<(Quota, DefaultDirectRateLimiter)>,
+    last_request: Option<Instant>,
 }
 
 #[derive(Default)]
@@ -53,7 +54,7 @@ impl Limits {
         rules: &HttpRules,
     ) -> Result<(Permit, Arc<Semaphore>), Refusal> {
         self.with_accounts(member, |own, tenant, turns| {
-            own.spend(Quota::per_second(rules.requests_per_second).allow_burst(rules.burst))?;
+            own.spend(rules)?;
             let marks = [
                 own.open.requests.mark(rules.requests_per_member, "requests_per_member")?,
                 tenant.requests.mark(rules.requests_per_tenant, "requests_per_tenant")?,
@@ -72,11 +73,15 @@ impl Limits {
         })
     }
 
-    pub fn forget_strangers(&self, rules: &Rules) {
+    /// Charges the further messages of a batch to the member's rate.
+    pub fn spend(&self, member: &Member, count: usize, rules: &HttpRules) -> Result<(), Refusal> {
+        (0..count).try_for_each(|_| self.with_accounts(member, |own, _, _| own.spend(rules)))
+    }
+
+    pub fn forget_idle(&self, rules: &Rules) {
         self.0.lock().retain(|name, account| {
-            let Some(tenant) = rules.tenants.get(name) else { return false };
-            account.members.retain(|user, _| tenant.members.contains_key(user));
-            true
+            account.members.retain(|_, member| !member.is_as_new());
+            rules.tenants.contains_key(name)
         });
     }
 
@@ -106,7 +111,16 @@ impl Default for TenantAccount {
 }
 
 impl MemberAccount {
-    fn spend(&mut self, quota: Quota) -> Result<(), Refusal> {
+    /// Whether nothing is open and the whole burst is there again.
+    fn is_as_new(&self) -> bool {
+        let recovery = self.rate.as_ref().map(|(quota, _)| quota.burst_size_replenished_in());
+        self.open.requests.count() + self.open.streams.count() == 0
+            && self.last_request.map(|moment| moment.elapsed()) >= recovery
+    }
+
+    fn spend(&mut self, rules: &HttpRules) -> Result<(), Refusal> {
+        let quota = Quota::per_second(rules.requests_per_second).allow_burst(rules.burst);
+        self.last_request = Some(Instant::now());
         self.rate.take_if(|(known, _)| *known != quota);
         let (_, rate) = self.rate.get_or_insert_with(|| (quota, RateLimiter::direct(quota)));
         rate.check().map_err(|until| Refusal::Limit {
@@ -117,8 +131,12 @@ impl MemberAccount {
 }
 
 impl Tally {
+    fn count(&self) -> usize {
+        Arc::strong_count(&self.0) - 1
+    }
+
     fn mark(&mut self, most: NonZeroUsize, limit: &'static str) -> Result<Arc<()>, Refusal> {
-        match Arc::strong_count(&self.0) - 1 < most.get() {
+        match self.count() < most.get() {
             true => Ok(self.0.clone()),
             false => Err(Refusal::Limit { limit, wait: Duration::ZERO }),
         }

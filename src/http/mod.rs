@@ -2,11 +2,17 @@
 
 mod address;
 mod audit;
+mod claims;
+mod cors;
 mod gate;
 mod identity;
 mod keys;
 mod limits;
+mod log_file;
+mod metrics;
 mod oauth;
+mod questions;
+mod recorder;
 mod refusal;
 mod routes;
 mod signature;
@@ -18,16 +24,21 @@ use std::time::Duration;
 
 use tokio::net::TcpListener;
 
-pub use audit::AuditLog;
+pub use log_file::LogFile;
+pub use questions::Tally;
 
 use crate::access::Members;
 use crate::api::Library;
 use crate::listen;
 use crate::mcp::Endpoint;
 use address::Address;
+use audit::AuditLog;
 use gate::Gate;
 use identity::Identities;
 use limits::Limits;
+use metrics::Metrics;
+use questions::QuestionLog;
+use recorder::Recorder;
 
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -36,7 +47,8 @@ pub fn serve(
     socket: std::net::TcpListener,
     library: Library,
     members: Members,
-    audit: AuditLog,
+    audit_log: LogFile,
+    question_log: Option<LogFile>,
 ) -> io::Result<()> {
     let rules = members.rules().map_err(io::Error::other)?;
     let bounds = listen::Bounds {
@@ -57,7 +69,11 @@ pub fn serve(
             address,
             identities: Arc::new(Identities::new(members, address)),
             limits: Limits::default(),
-            audit: Arc::new(audit),
+            recorder: Arc::new(Recorder {
+                audit: AuditLog::new(audit_log),
+                questions: question_log.map(QuestionLog),
+                metrics: Metrics::default(),
+            }),
             endpoint: Endpoint::new(library.clone(), stopping.clone()),
         });
         tokio::spawn(keep_up(gate.clone()));
@@ -76,7 +92,7 @@ async fn keep_up(gate: Arc<Gate>) {
     loop {
         tokio::time::sleep(UPKEEP_INTERVAL).await;
         if let Ok(rules) = gate.identities.rules().await {
-            gate.limits.forget_strangers(&rules);
+            gate.limits.forget_idle(&rules);
             gate.endpoint.end_abandoned_sessions(&rules);
         }
     }

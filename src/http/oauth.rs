@@ -3,8 +3,8 @@
 use jsonwebtoken::errors::{Error, ErrorKind};
 use jsonwebtoken::{AlgorithmFamily, Validation};
 use serde::Serialize;
-use serde_json::Value;
 
+use super::claims::Claims;
 use super::keys::Keys;
 use super::refusal::Refusal;
 use super::signature;
@@ -24,13 +24,6 @@ pub struct Metadata<'a> {
     scopes_supported: Vec<&'a str>,
 }
 
-/// All that is taken from a token. A role never is.
-pub struct VerifiedToken {
-    pub user: String,
-    pub tenant: Option<String>,
-    pub has_scopes: bool,
-}
-
 impl<'a> Metadata<'a> {
     pub fn of(resource: &'a str, rules: &'a OAuthRules) -> Self {
         Self {
@@ -42,12 +35,13 @@ impl<'a> Metadata<'a> {
     }
 }
 
+/// Checks a token's signature, issuer and times, and that it is for one of the audiences.
 pub async fn verify(
     token: &str,
+    audiences: &[&str],
     rules: &OAuthRules,
-    resource: &str,
     keys: &Keys,
-) -> Result<VerifiedToken, Refusal> {
+) -> Result<Claims, Refusal> {
     signature::install();
     let header = jsonwebtoken::decode_header(token)
         .map_err(|_| Refusal::BadToken("is no JWT with a supported algorithm"))?;
@@ -59,44 +53,13 @@ pub async fn verify(
     let mut validation = Validation::new(header.alg);
     validation.set_required_spec_claims(&["exp", "iss", "aud"]);
     validation.set_issuer(&[&rules.issuer.written]);
-    validation.set_audience(&[rules.audience.as_deref().unwrap_or(resource)]);
+    validation.set_audience(audiences);
     (validation.validate_nbf, validation.leeway) = (true, LEEWAY_SECONDS);
-    // The operator chooses the claims, so they have no fixed shape.
-    let check = |key| jsonwebtoken::decode::<Value>(token, key, &validation).map_err(explain);
+    let check = |key| jsonwebtoken::decode(token, key, &validation).map_err(explain);
     // Several keys fit a token that names none.
     let signed =
-        keys.iter().map(check).find(|outcome| outcome.as_ref().err() != Some(&NOT_GENUINE));
-    VerifiedToken::of(&signed.ok_or(NOT_GENUINE)??.claims, rules)
-}
-
-impl VerifiedToken {
-    fn of(claims: &Value, rules: &OAuthRules) -> Result<Self, Refusal> {
-        let user_claim = rules.user_claim.as_deref().unwrap_or("sub");
-        let user = claims[user_claim].as_str().ok_or(Refusal::BadToken("names no user"))?;
-        // Some providers let people type any address.
-        let is_unverified =
-            claims["email_verified"] == false || claims["email_verified"] == "false";
-        if user_claim == "email" && is_unverified {
-            return Err(Refusal::BadToken("has an email address that is not verified"));
-        }
-        let tenant = match rules.tenant_claim.as_ref().map(|claim| &claims[claim]) {
-            None | Some(Value::Null) => None,
-            Some(Value::String(tenant)) => Some(tenant.clone()),
-            Some(_) => return Err(Refusal::BadToken("has a tenant that is not a string")),
-        };
-        let granted = [words(&claims["scope"]), words(&claims["scp"])].concat();
-        let has_scopes = rules.scopes().iter().all(|scope| granted.contains(scope));
-        Ok(Self { user: user.to_owned(), tenant, has_scopes })
-    }
-}
-
-/// Providers write scopes as one string or as a list.
-fn words(claim: &Value) -> Vec<&str> {
-    match claim {
-        Value::String(text) => text.split(' ').collect(),
-        Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
-        _ => Vec::new(),
-    }
+        keys.iter().map(check).find(|outcome| !matches!(outcome, Err(e) if *e == NOT_GENUINE));
+    Ok(Claims::new(signed.ok_or(NOT_GENUINE)??))
 }
 
 fn explain(error: Error) -> Refusal {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::http::header::RETRY_AFTER;
+use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 
@@ -18,8 +18,21 @@ pub enum Refusal {
     BadToken(&'static str),
     #[error("The token lacks a scope. Get one with the scopes that the challenge names.")]
     Scope,
-    #[error("The token names no member of exactly one tenant. Ask the server's operator.")]
+    #[error(
+        "The token names no member of exactly one tenant. Ask the server's operator to add you to \
+         `members`, or one of your groups to `admit`."
+    )]
     NoMember,
+    #[error(
+        "The token has no list of names in the claim that `groups_claim` chooses. Ask the server's \
+         operator to correct that setting, or to have the identity provider send your groups."
+    )]
+    NoGroups,
+    #[error(
+        "You are in too many groups for the identity provider to list them in a token. Ask its \
+         administrator to send only the groups that are assigned to this application."
+    )]
+    TooManyGroups,
     #[error("The request is over {0} bytes. Send less.")]
     TooLarge(usize),
     #[error("The request is too large to be kept open. Send fewer capabilities or subscriptions.")]
@@ -28,8 +41,11 @@ pub enum Refusal {
     Incomplete,
     #[error("The limit `{limit}` is reached. Try again shortly.")]
     Limit { limit: &'static str, wait: Duration },
-    #[error("The identity provider's keys cannot be had just now. Try again shortly.")]
-    NoKeys,
+    #[error(
+        "The identity provider cannot be reached. Try again shortly, or ask the server's operator \
+         to read its log."
+    )]
+    ProviderDown,
     #[error("The server cannot answer just now. Try again, or ask its operator to read its log.")]
     Unavailable,
 }
@@ -38,16 +54,22 @@ impl Refusal {
     pub fn status(&self) -> StatusCode {
         match self {
             Self::NoToken | Self::BadToken(_) => StatusCode::UNAUTHORIZED,
-            Self::Host | Self::Origin | Self::Scope | Self::NoMember => StatusCode::FORBIDDEN,
+            Self::Host | Self::Origin | Self::Scope => StatusCode::FORBIDDEN,
+            Self::NoMember | Self::NoGroups | Self::TooManyGroups => StatusCode::FORBIDDEN,
             Self::TooLarge(_) | Self::TooHeavy => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Incomplete => StatusCode::REQUEST_TIMEOUT,
             Self::Limit { .. } => StatusCode::TOO_MANY_REQUESTS,
-            Self::NoKeys | Self::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Self::ProviderDown | Self::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         }
     }
 
-    /// The `WWW-Authenticate` header, if another token would help. `metadata` is a URL.
-    pub fn challenge(&self, metadata: Option<&str>, scopes: &[&str]) -> Option<HeaderValue> {
+    /// The answer, with a `WWW-Authenticate` header if another token would help. `metadata` is a URL.
+    pub fn challenging(self, metadata: Option<&str>, scopes: &[&str]) -> Response {
+        let challenge = self.challenge(metadata, scopes);
+        (challenge.map(|challenge| [(WWW_AUTHENTICATE, challenge)]), self).into_response()
+    }
+
+    fn challenge(&self, metadata: Option<&str>, scopes: &[&str]) -> Option<HeaderValue> {
         let error = match self {
             Self::NoToken => None,
             Self::BadToken(_) => Some("invalid_token"),

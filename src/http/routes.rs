@@ -1,28 +1,50 @@
-//! The server's paths. Only `/mcp` knows anything of tenants or documents.
+//! The server's paths. The metadata, the probes and the metrics name no tenant or document.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use axum::extract::{Request, State};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, StatusCode};
+use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
 
 use super::address::{MCP_PATH, METADATA_PATH};
 use super::gate::Gate;
+use super::metrics::Health;
 use super::oauth::Metadata;
 use super::refusal::Refusal;
+use super::{cors, identity};
 use crate::api::LiveLibrary;
+use crate::secret;
+
+const METRICS_TOKEN_VARIABLE: &str = "PRESSMARK_METRICS_TOKEN";
+const PROMETHEUS_TEXT: &str = "text/plain; version=0.0.4; charset=utf-8";
+
+#[derive(Clone)]
+struct Monitor {
+    gate: Arc<Gate>,
+    library: Arc<LiveLibrary>,
+    /// The digest of the token that opens the metrics.
+    metrics_token: Option<blake3::Hash>,
+}
 
 pub fn router(gate: Arc<Gate>, library: Arc<LiveLibrary>) -> Router {
+    let measured = |route| from_fn_with_state((gate.clone(), route), measure);
+    let token = std::env::var(METRICS_TOKEN_VARIABLE).ok().filter(|it| !it.trim().is_empty());
+    let metrics_token = token.map(|token| secret::digest(token.trim()));
     Router::new()
-        .route(MCP_PATH, any(mcp))
+        .route(MCP_PATH, any(mcp).layer(measured("mcp")))
         .route(METADATA_PATH, get(metadata))
         .route(&format!("{METADATA_PATH}/{{*resource}}"), get(metadata))
-        .with_state(gate)
+        .layer(from_fn_with_state(gate.clone(), cors::allow))
+        .with_state(gate.clone())
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(readiness))
-        .with_state(library)
+        .route("/metrics", get(metrics))
+        .with_state(Monitor { gate: gate.clone(), library: library.clone(), metrics_token })
 }
 
 async fn mcp(State(gate): State<Arc<Gate>>, request: Request) -> Response {
@@ -38,9 +60,46 @@ async fn metadata(State(gate): State<Arc<Gate>>, headers: HeaderMap) -> Result<R
     })
 }
 
-async fn readiness(State(library): State<Arc<LiveLibrary>>) -> (StatusCode, &'static str) {
-    match library.is_ready() {
-        true => (StatusCode::OK, "ready\n"),
-        false => (StatusCode::SERVICE_UNAVAILABLE, "not ready\n"),
+async fn measure(
+    State((gate, route)): State<(Arc<Gate>, &'static str)>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let start = Instant::now();
+    let response = next.run(request).await;
+    gate.recorder.metrics.count_request(route, response.status(), start.elapsed());
+    response
+}
+
+/// Broken rules leave a server ready: all replicas read the same file, and would go down together.
+async fn readiness(State(monitor): State<Monitor>) -> (StatusCode, &'static str) {
+    match monitor.health().await {
+        Health { is_ready: false, .. } => (StatusCode::SERVICE_UNAVAILABLE, "not ready\n"),
+        Health { has_broken_rules: true, .. } => {
+            (StatusCode::OK, "ready, but the rules are broken: the last good ones apply\n")
+        }
+        Health { .. } => (StatusCode::OK, "ready\n"),
+    }
+}
+
+async fn metrics(State(monitor): State<Monitor>, headers: HeaderMap) -> Response {
+    let Some(digest) = monitor.metrics_token else {
+        let advice = format!("There are no metrics until {METRICS_TOKEN_VARIABLE} is set.\n");
+        return (StatusCode::NOT_FOUND, advice).into_response();
+    };
+    if identity::bearer(&headers).map(secret::digest) != Some(digest) {
+        return Refusal::NoToken.challenging(None, &[]);
+    }
+    let text = monitor.gate.recorder.metrics.exposition(monitor.health().await).to_string();
+    ([(CONTENT_TYPE, PROMETHEUS_TEXT)], text).into_response()
+}
+
+impl Monitor {
+    async fn health(&self) -> Health {
+        let has_rules = self.gate.identities.rules().await.is_ok();
+        Health {
+            is_ready: has_rules && self.library.is_ready(),
+            has_broken_rules: self.gate.identities.has_broken_rules(),
+        }
     }
 }

@@ -7,9 +7,9 @@ use axum::body::{Body, BodyDataStream};
 use futures_util::{StreamExt, stream};
 use tokio::time::timeout;
 
-use super::audit::AuditLog;
 use super::identity::{Denial, Identities, Identity};
 use super::limits::Permit;
+use super::recorder::Recorder;
 use super::refusal::Refusal;
 
 /// How soon a quiet stream ends once its token is no longer good.
@@ -18,7 +18,7 @@ const RECHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// Ends a stream whose token is no longer good. No event passes unchecked.
 pub struct StreamGuard {
     pub identities: Arc<Identities>,
-    pub audit: Arc<AuditLog>,
+    pub recorder: Arc<Recorder>,
     pub token: String,
     pub identity: Identity,
     pub _permit: Permit,
@@ -30,7 +30,7 @@ impl StreamGuard {
             loop {
                 let event = timeout(RECHECK_INTERVAL, events.next()).await;
                 if let Err(denial) = watch.recheck().await {
-                    watch.audit.denied(&watch.identity.denied(denial.refusal));
+                    watch.recorder.audit.denied(&watch.identity.denied(denial.refusal));
                     return None;
                 }
                 if let Ok(event) = event {

@@ -147,7 +147,7 @@ impl ServerHandler for Handler {
         request: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Answer<ListToolsResult> {
-        refuse_cursor(request).map(|()| ListToolsResult::with_all_items(tools::list()))
+        refuse_cursor(request).map(|()| ListToolsResult::with_all_items(tools::list(&self.reach)))
     }
 
     async fn call_tool(
@@ -155,9 +155,11 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: Context,
     ) -> Answer<CallToolResponse> {
-        let tool = tools::named(&request.name)?;
+        let tool = tools::named(&request.name, &self.reach)?;
         let (arguments, reach) = (request.arguments.unwrap_or_default(), self.reach.clone());
-        let record = Record::new(tool.name(), arguments.get("uri").and_then(|uri| uri.as_str()));
+        let text = |name| arguments.get(name).and_then(|value| value.as_str());
+        let mut record = Record::new(tool.name(), text("uri").or(text("id")));
+        record.query = text("query").map(str::to_owned);
         self.with_shelf(record, &context, move |shelf, record| {
             Ok(tool.call(shelf, arguments, &reach, record))
         })

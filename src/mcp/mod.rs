@@ -1,15 +1,22 @@
 //! The Model Context Protocol over stdio and HTTP. The only module that names rmcp.
 
+mod batch;
+#[cfg(feature = "http")]
+mod call;
 mod completion;
 #[cfg(feature = "http")]
 mod endpoint;
 mod handler;
+mod message;
 mod notify;
 mod prompts;
 mod reach;
 mod record;
+mod research;
 mod resources;
 mod schema;
+#[cfg(feature = "http")]
+mod session;
 #[cfg(feature = "http")]
 mod sessions;
 mod tools;
@@ -23,9 +30,12 @@ use rmcp::{ErrorData, ServiceExt};
 use tokio_util::sync::CancellationToken;
 
 #[cfg(feature = "http")]
-pub use endpoint::{Call, Endpoint};
+pub use call::Call;
+#[cfg(feature = "http")]
+pub use endpoint::Endpoint;
 pub use reach::Remote;
 pub use record::{Record, Shown};
+pub use research::RESEARCH_QUERY;
 
 use crate::Error;
 use crate::access::Caller;

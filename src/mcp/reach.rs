@@ -27,6 +27,8 @@ pub struct Remote {
     /// One is held while a request is worked on. The caller's tenant shares them.
     pub turns: Arc<Semaphore>,
     pub max_subscriptions: usize,
+    /// Whether `search` and `fetch` are offered too.
+    pub has_research_tools: bool,
     pub audit: Audit,
 }
 
@@ -43,6 +45,10 @@ impl Reach {
             Self::Local { .. } => usize::MAX,
             Self::Remote(remote) => remote.max_subscriptions,
         }
+    }
+
+    pub fn has_research_tools(&self) -> bool {
+        matches!(self, Self::Remote(remote) if remote.has_research_tools)
     }
 
     /// A fault's message names the server's files, so a remote caller's goes to the operator.

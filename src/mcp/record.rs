@@ -13,6 +13,10 @@ pub struct Record {
     pub shown: Vec<Shown>,
     /// Why there is no answer.
     pub refused: Option<String>,
+    /// What was searched for. It is not for the audit log.
+    pub query: Option<String>,
+    /// Whether the matches are unlikely to answer it.
+    pub is_weak: bool,
 }
 
 #[derive(Serialize)]
@@ -22,11 +26,18 @@ pub struct Shown {
 }
 
 impl Record {
-    pub(super) fn new(action: &'static str, uri: Option<&str>) -> Self {
-        Self { action, uri: uri.map(str::to_owned), shown: Vec::new(), refused: None }
+    pub fn new(action: &'static str, uri: Option<&str>) -> Self {
+        Self {
+            action,
+            uri: uri.map(str::to_owned),
+            shown: Vec::new(),
+            refused: None,
+            query: None,
+            is_weak: false,
+        }
     }
 
-    pub(super) fn show(&mut self, uri: &str, version: u32) {
+    pub fn show(&mut self, uri: &str, version: u32) {
         self.shown.push(Shown { uri: uri.to_owned(), version });
     }
 }
@@ -38,6 +49,7 @@ pub trait Audited {
 
 impl Audited for SearchResult {
     fn audit(&self, record: &mut Record) {
+        record.is_weak = self.matches.is_empty();
         self.matches.iter().for_each(|found| record.show(&found.cite, found.version));
     }
 }

@@ -1,4 +1,4 @@
-//! The four tools. Their schemas come from the types of their arguments and results.
+//! The tools. Their schemas come from the types of their arguments and results.
 
 use std::fmt::Display;
 use std::sync::{Arc, LazyLock};
@@ -11,13 +11,17 @@ use serde::{Deserialize, Serialize};
 
 use super::reach::Reach;
 use super::record::{Audited, Record};
+use super::research::{FetchArguments, Results, SearchArguments, Source};
 use super::schema;
-use crate::api::{Filters, HistoryRequest, Shelf};
+use crate::api::{Filters, HistoryRequest, ReadRequest, SearchRequest, Shelf};
 use crate::{Error, Result};
 
 const LIST_PAGE_SIZE: usize = 50;
 /// Hosts refuse results that are much longer.
 const MAX_DIFF_CHARACTERS: usize = 40_000;
+
+/// `fetch` has no argument that asks for the next page.
+const MAX_FETCHED_CHARACTERS: usize = 100_000;
 
 type Run = dyn Fn(&mut Shelf, JsonObject, &mut Record) -> Result<CallToolResult> + Send + Sync;
 
@@ -89,13 +93,41 @@ static TOOLS: LazyLock<[Definition; 4]> = LazyLock::new(|| {
     ]
 });
 
-pub fn list() -> Vec<Tool> {
-    TOOLS.iter().map(|definition| definition.tool.clone()).collect()
+static RESEARCH_TOOLS: LazyLock<[Definition; 2]> = LazyLock::new(|| {
+    [
+        Definition::reshaped(
+            "search",
+            "Search",
+            "Finds the documents that answer a question, best first. Pass a result's `id` to fetch.",
+            |shelf, SearchArguments { query }| {
+                shelf.search(&SearchRequest { query, ..SearchRequest::default() })
+            },
+            Results::from,
+        ),
+        Definition::reshaped(
+            "fetch",
+            "Fetch",
+            "Reads the document that a result of search names.",
+            |shelf, FetchArguments { id }| {
+                let max_chars = Some(MAX_FETCHED_CHARACTERS);
+                shelf.read_page(&ReadRequest { uri: id, max_chars, ..ReadRequest::default() })
+            },
+            Source::from,
+        ),
+    ]
+});
+
+fn offered(reach: &Reach) -> impl Iterator<Item = &'static Definition> + use<> {
+    TOOLS.iter().chain(reach.has_research_tools().then(|| &*RESEARCH_TOOLS).into_iter().flatten())
 }
 
-pub fn named(name: &str) -> Result<&'static Definition, ErrorData> {
-    TOOLS.iter().find(|tool| tool.name() == name).ok_or_else(|| {
-        let names = TOOLS.each_ref().map(Definition::name).join(", ");
+pub fn list(reach: &Reach) -> Vec<Tool> {
+    offered(reach).map(|definition| definition.tool.clone()).collect()
+}
+
+pub fn named(name: &str, reach: &Reach) -> Result<&'static Definition, ErrorData> {
+    offered(reach).find(|tool| tool.name() == name).ok_or_else(|| {
+        let names = offered(reach).map(Definition::name).collect::<Vec<_>>().join(", ");
         ErrorData::invalid_params(format!("Unknown tool {name:?}. The tools are: {names}."), None)
     })
 }
@@ -111,9 +143,24 @@ impl Definition {
         Arguments: DeserializeOwned + JsonSchema + 'static,
         Answer: Serialize + JsonSchema + Display + Audited + 'static,
     {
+        Self::reshaped(name, title, description, answer, |answer| answer)
+    }
+
+    fn reshaped<Arguments, Answer, Output>(
+        name: &'static str,
+        title: &str,
+        description: &'static str,
+        answer: fn(&mut Shelf, Arguments) -> Result<Answer>,
+        reshape: fn(Answer) -> Output,
+    ) -> Self
+    where
+        Arguments: DeserializeOwned + JsonSchema + 'static,
+        Answer: Audited + 'static,
+        Output: Serialize + JsonSchema + Display + 'static,
+    {
         let tool = Tool::new(name, description, schema::of_arguments::<Arguments>())
             .with_title(title)
-            .with_raw_output_schema(Arc::new(schema::of_result::<Answer>()))
+            .with_raw_output_schema(Arc::new(schema::of_result::<Output>()))
             .with_annotations(ToolAnnotations::new().read_only(true).open_world(false));
         let run = move |shelf: &mut Shelf, arguments: JsonObject, record: &mut Record| {
             let arguments = serde_json::from_value(arguments.into()).map_err(|error| {
@@ -121,6 +168,7 @@ impl Definition {
             })?;
             let answer = answer(shelf, arguments)?;
             answer.audit(record);
+            let answer = reshape(answer);
             // Hosts show the model one form or the other, so each is complete.
             let mut result = CallToolResult::success(vec![ContentBlock::text(answer.to_string())]);
             result.structured_content = serde_json::to_value(answer).ok();

@@ -1,22 +1,28 @@
 //! One JSON-RPC message a line. Unlike rmcp's own transport it answers every malformed line,
 //! and uses sockets without a thread between.
 
+use std::collections::VecDeque;
 use std::io;
 use std::sync::Arc;
 
 use futures_util::StreamExt;
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
+use futures_util::future::OptionFuture;
+use rmcp::RoleServer;
+use rmcp::model::{
+    ClientJsonRpcMessage, GetMeta, JsonRpcMessage, ProtocolVersion, RequestId,
+    ServerJsonRpcMessage, ServerResult,
+};
 use rmcp::transport::Transport;
-use rmcp::{ErrorData, RoleServer};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::Mutex;
 use tokio_util::bytes::{Bytes, BytesMut};
 use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, Decoder, FramedRead};
 use tokio_util::sync::CancellationToken;
 
-const MAX_LINE_BYTES: usize = 4 << 20;
+use super::batch;
+use super::message::{self, MAX_LINE_BYTES, Rejection};
 
 /// After a longer one, memory is given back at once.
 const LARGE_MESSAGE_BYTES: usize = 1 << 20;
@@ -28,15 +34,19 @@ pub struct Lines {
     input: FramedRead<Input, LineCodec>,
     output: Arc<Mutex<Output>>,
     input_ended: CancellationToken,
-    /// The answer to a malformed line, while it is being written.
-    refusing: Option<tokio::task::JoinHandle<io::Result<()>>>,
+    /// The answer to a malformed line or a batch, while it is being written.
+    writing: Option<tokio::task::JoinHandle<io::Result<()>>>,
+    /// The one that was agreed on, or that the last request named.
+    version: Option<ProtocolVersion>,
+    batch: Batch,
 }
 
-#[derive(Serialize)]
-pub struct Rejection {
-    jsonrpc: &'static str,
-    id: Option<RequestId>,
-    pub error: ErrorData,
+/// Its messages are handled one after another, and answered together.
+#[derive(Default)]
+struct Batch {
+    unread: VecDeque<Bytes>,
+    awaited: Option<RequestId>,
+    answers: Vec<Value>,
 }
 
 impl Lines {
@@ -56,8 +66,18 @@ impl Lines {
             input: FramedRead::new(input, codec),
             output: Arc::new(Mutex::new(output)),
             input_ended,
-            refusing: None,
+            writing: None,
+            version: None,
+            batch: Batch::default(),
         }
+    }
+
+    fn version(&self) -> Option<&str> {
+        self.version.as_ref().map(ProtocolVersion::as_str)
+    }
+
+    fn reject(&mut self, rejection: Rejection) {
+        self.writing = Some(tokio::spawn(self.write(&rejection.in_protocol(self.version()))));
     }
 
     fn write<M: Serialize>(
@@ -79,6 +99,23 @@ impl Lines {
     }
 }
 
+impl Batch {
+    fn next_message(&mut self) -> Option<ClientJsonRpcMessage> {
+        loop {
+            match batch::parse(self.unread.pop_front()?) {
+                Ok(Some(message)) => {
+                    if let JsonRpcMessage::Request(request) = &message {
+                        self.awaited = Some(request.id.clone());
+                    }
+                    return Some(message);
+                }
+                Ok(None) => {}
+                Err(rejection) => self.answers.push(json!(rejection)),
+            }
+        }
+    }
+}
+
 /// Node gives its children sockets in place of pipes.
 #[cfg(unix)]
 fn as_socket(stream: impl std::os::fd::AsFd) -> Option<tokio::net::UnixStream> {
@@ -94,24 +131,63 @@ impl Transport<RoleServer> for Lines {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.write(&message)
+        let id = match &message {
+            JsonRpcMessage::Response(response) => {
+                if let ServerResult::InitializeResult(hello) = &response.result {
+                    self.version = Some(hello.protocol_version.clone());
+                }
+                Some(&response.id)
+            }
+            JsonRpcMessage::Error(error) => error.id.as_ref(),
+            _ => None,
+        };
+        let writing = match self.batch.awaited.take_if(|awaited| Some(&*awaited) == id) {
+            Some(_) => {
+                self.batch.answers.push(json!(message));
+                None
+            }
+            None => Some(self.write(&message)),
+        };
+        async move { OptionFuture::from(writing).await.unwrap_or(Ok(())) }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
             // This future may be dropped at any await, so the writing is a task of its own.
-            if let Some(refusing) = &mut self.refusing {
-                refusing.await.ok();
-                self.refusing = None;
+            if let Some(writing) = &mut self.writing {
+                writing.await.ok();
+                self.writing = None;
+            }
+            if self.batch.awaited.is_some() {
+                // rmcp drops this future in order to send the answer, and then asks again.
+                return std::future::pending().await;
+            }
+            if let Some(message) = self.batch.next_message() {
+                return Some(message);
+            }
+            if !self.batch.answers.is_empty() {
+                let answers = std::mem::take(&mut self.batch.answers);
+                self.writing = Some(tokio::spawn(self.write(&answers)));
+                continue;
             }
             let Some(Ok(line)) = self.input.next().await else {
                 self.input_ended.cancel();
                 return None;
             };
-            match parse(line) {
-                Ok(Some(message)) => return Some(message),
-                Ok(None) => {}
-                Err(rejection) => self.refusing = Some(tokio::spawn(self.write(&rejection))),
+            match line.as_ref().and_then(|line| batch::split(line, self.version())) {
+                Some(Ok(messages)) => self.batch.unread = messages.into(),
+                Some(Err(rejection)) => self.reject(*rejection),
+                None => match message::parse(line) {
+                    Ok(Some(message)) => {
+                        if let JsonRpcMessage::Request(message) = &message {
+                            let named = message.request.get_meta().protocol_version();
+                            self.version = named.or(self.version.take());
+                        }
+                        return Some(message);
+                    }
+                    Ok(None) => {}
+                    Err(rejection) => self.reject(*rejection),
+                },
             }
         }
     }
@@ -119,68 +195,6 @@ impl Transport<RoleServer> for Lines {
     async fn close(&mut self) -> io::Result<()> {
         self.output.lock().await.flush().await
     }
-}
-
-/// `None` for a line that needs neither handling nor an answer.
-pub fn parse(line: Option<Bytes>) -> Result<Option<ClientJsonRpcMessage>, Box<Rejection>> {
-    let refuse = |id, error| Box::new(Rejection { jsonrpc: "2.0", id, error });
-    let too_long = || {
-        refuse(
-            None,
-            ErrorData::invalid_request(
-                format!("The request is over {} MiB.", MAX_LINE_BYTES >> 20),
-                None,
-            ),
-        )
-    };
-    let line = line.ok_or_else(too_long)?;
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-    if line.is_empty() {
-        return Ok(None);
-    }
-    let value: Value = serde_json::from_slice(line).map_err(|error| {
-        refuse(
-            id_in(line),
-            ErrorData::parse_error(format!("The message is not JSON: {error}"), None),
-        )
-    })?;
-    let has = |key| value.get(key).is_some();
-    // This server sends no requests, so a response answers nothing.
-    if !has("method") && (has("result") || has("error")) {
-        return Ok(None);
-    }
-    let (has_id, has_method) =
-        (has("id"), value["method"].is_string() && value["jsonrpc"] == "2.0");
-    let id = value.get("id").and_then(|id| serde_json::from_value(id.clone()).ok());
-    if has_id && !matches!(value["params"]["cursor"], Value::Null | Value::String(_)) {
-        return Err(refuse(id, ErrorData::invalid_params("The cursor must be a string.", None)));
-    }
-    match serde_json::from_value(value) {
-        Ok(message @ JsonRpcMessage::Request(_)) => Ok(Some(message)),
-        Ok(message @ JsonRpcMessage::Notification(_)) if !has_id => Ok(Some(message)),
-        _ if has_method && !has_id => Ok(None),
-        _ if has_method && id.is_some() => Err(refuse(
-            id,
-            ErrorData::invalid_params("The params must be an object of the method's shape.", None),
-        )),
-        _ => Err(refuse(
-            id,
-            ErrorData::invalid_request(
-                "A request is an object with jsonrpc \"2.0\", an id and a method.",
-                None,
-            ),
-        )),
-    }
-}
-
-/// Of a request whose other strings may be broken, as JavaScript breaks one by cutting it within a
-/// character.
-fn id_in(line: &[u8]) -> Option<RequestId> {
-    #[derive(Deserialize)]
-    struct Envelope {
-        id: RequestId,
-    }
-    serde_json::from_slice(line).ok().map(|envelope: Envelope| envelope.id)
 }
 
 /// Gives `None` for a line that is too long, since an error would end the stream.

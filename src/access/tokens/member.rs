@@ -1,4 +1,4 @@
-//! A user whom the members table names.
+//! A user whom the rules admit, by name or by a group at the identity provider.
 
 use std::sync::Arc;
 
@@ -11,22 +11,37 @@ use crate::store::Holder;
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
     pub(super) holder: Holder,
+    /// In order.
+    provider_groups: Arc<[String]>,
     caller: Arc<Caller>,
 }
 
 impl Member {
     /// `tenant` is needed for a member of several.
     pub fn named(user: &str, tenant: Option<&str>, rules: &Rules) -> Result<Self> {
-        let credentials = |tenant: Option<&str>| Credentials {
+        Self::in_provider_groups(user, tenant, Vec::new(), rules)
+    }
+
+    /// The same for a user whom the identity provider puts in these groups.
+    pub fn in_provider_groups(
+        user: &str,
+        tenant: Option<&str>,
+        mut groups: Vec<String>,
+        rules: &Rules,
+    ) -> Result<Self> {
+        groups.sort_unstable();
+        let provider_groups = groups.as_slice().into();
+        let mut credentials = Credentials {
             user: Some(user.to_owned()),
             tenant: tenant.map(str::to_owned),
+            provider_groups: groups,
             ..Credentials::default()
         };
-        let tenant = rules.identify(&credentials(tenant))?.tenant;
+        let tenant = rules.identify(&credentials)?.tenant.to_owned();
         // With its tenant named, a caller never drifts into another.
-        let caller = Arc::new(Caller::admitted(rules, credentials(Some(tenant)))?);
-        let holder = Holder { user: user_key(user), tenant: tenant.to_owned() };
-        Ok(Self { holder, caller })
+        credentials.tenant = Some(tenant.clone());
+        let caller = Arc::new(Caller::admitted(rules, credentials)?);
+        Ok(Self { holder: Holder { user: user_key(user), tenant }, provider_groups, caller })
     }
 
     /// The same user under later rules, in which the tenant may have a new name.
@@ -35,13 +50,20 @@ impl Member {
     }
 
     pub fn remains(&self, rules: &Rules) -> bool {
-        Self::following(&self.holder, rules).is_some()
+        rules.tenant_named(self.tenant()).is_some_and(|tenant| {
+            let groups = self.provider_groups.to_vec();
+            Self::in_provider_groups(self.user(), Some(tenant), groups, rules).is_ok()
+        })
     }
 
-    /// Whether this is who `earlier` has become under these rules.
+    /// Whether this is the same user, in the tenant that `earlier`'s has become under these rules.
+    pub fn is_same_person(&self, earlier: &Self, rules: &Rules) -> bool {
+        self.user() == earlier.user() && rules.tenant_named(earlier.tenant()) == Some(self.tenant())
+    }
+
+    /// Whether what was opened for `earlier` may go on for this member.
     pub fn continues(&self, earlier: &Self, rules: &Rules) -> bool {
-        self.holder == earlier.holder
-            || Self::following(&earlier.holder, rules).is_some_and(|now| now.holder == self.holder)
+        self.is_same_person(earlier, rules) && self.provider_groups == earlier.provider_groups
     }
 
     pub fn user(&self) -> &str {

@@ -36,6 +36,8 @@ struct Latest {
     has_reconciled: bool,
     /// Whether there is nothing to do for as long as the digest stays.
     is_settled: bool,
+    /// Whether the file is refused, so that these rules are only the last good ones.
+    is_broken: bool,
 }
 
 impl Members {
@@ -52,6 +54,7 @@ impl Members {
             digest_since: Instant::now(),
             has_reconciled: false,
             is_settled: false,
+            is_broken: false,
         });
         let members = Self { root, index_dir, store, last_good, latest, reading: Mutex::new(()) };
         members.rules()?;
@@ -87,18 +90,24 @@ impl Members {
             let known = self.store.settings().map_err(|error| error.to_string())?.tenants;
             tenants::under(new, stored, &known).map(drop)
         };
-        let Reading { rules, is_current, .. } =
+        let Reading { rules, is_current, fault } =
             self.last_good.read(&self.root, stored, is_whole, check)?;
         if !latest.has_reconciled || rules.source != latest.rules.source {
             latest.has_reconciled = super::reconcile(&self.root, &self.store, &rules)?;
         }
         latest.is_settled = is_current && is_old && latest.has_reconciled;
+        latest.is_broken = fault.is_some();
         latest.rules = rules.clone();
         *self.latest.lock() = latest;
         Ok(rules)
     }
 
-    /// The same, but a broken file is an error.
+    /// Whether the file was refused when the rules were last asked for.
+    pub fn has_broken_rules(&self) -> bool {
+        self.latest.lock().is_broken
+    }
+
+    /// The rules as of now, but a broken file is an error.
     pub fn sound_rules(&self) -> Result<Arc<Rules>> {
         let rules = self.rules()?;
         access::starting_rules(&self.root, &self.store).map(|_| rules)

@@ -5,8 +5,10 @@ mod issuing;
 mod member;
 mod members;
 mod reconcile;
+mod redaction;
 
 pub(crate) use entry::{TOKEN_PREFIX, TokenEntry, token_id};
 pub(crate) use member::Member;
 pub(crate) use members::Members;
 pub(crate) use reconcile::reconcile;
+pub(crate) use redaction::without_tokens;

@@ -152,15 +152,17 @@ fn breaking_the_rules_undoes_no_change_that_indexing_has_not_reached() {
 }
 
 #[test]
-fn a_removed_members_session_ends() {
-    let site = site("");
-    let server = site.serve_http();
+fn a_removed_members_subscriptions_never_pass_to_a_namesake() {
+    let site = site("[http]\nsubscriptions = 1");
+    let (rules, server) = ("[http]\nsubscriptions = 1".to_owned() + RULES, site.serve_http());
     let session = server.open_session(&site.token("stan"));
-    wait_until("the session to end", || {
-        site.write(CONFIG, RULES.replace("stan", "sten"));
+    session.ask("resources/subscribe", json!({"uri": WAGES})).expect(200).json();
+    wait_until("the session to start afresh", || {
+        site.write(CONFIG, rules.replace("stan", "sten"));
         site.reindex();
-        site.write(CONFIG, RULES);
-        session.with_token(&site.token("stan")).knock().status() == 404
+        site.write(CONFIG, &rules);
+        let namesake = session.with_token(&site.token("stan"));
+        namesake.ask("resources/subscribe", json!({"uri": TIDES})).json()["error"].is_null()
     });
 }
 

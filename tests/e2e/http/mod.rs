@@ -1,8 +1,11 @@
 //! `serve --http`. The table of who may read what is in `access.rs`.
 
 mod audit;
+mod groups;
 mod guards;
+mod hosts;
 mod members;
+mod monitoring;
 mod oauth;
 mod operation;
 mod sessions;

@@ -120,3 +120,43 @@ fn a_provider_that_is_down_shuts_out_only_its_own_tokens() {
     provider.keys.is_down.store(false, SeqCst);
     server.peer(&token).knock().expect(200);
 }
+
+#[test]
+fn entra_is_asked_for_a_qualified_scope_and_may_name_either_audience() {
+    let provider = Provider::start();
+    let more = "audience = ['4d1c', 'api://copilot']\nscopes = ['api://4d1c/docs.read']";
+    let site = site(&provider.rules(more));
+    let server = site.serve_http();
+    assert_eq!(server.at(METADATA).get().json()["scopes_supported"][0], "api://4d1c/docs.read");
+    for (audience, scopes, status) in [
+        ("4d1c", "mail docs.read", 200),
+        ("api://copilot", "docs.read", 200),
+        ("4d1c", "read", 403),
+        (Provider::AUDIENCE, "docs.read", 401),
+    ] {
+        let token = provider.token(json!({"sub": "rita", "aud": audience, "scp": scopes}));
+        server.peer(&token).knock().expect(status);
+    }
+}
+
+#[test]
+fn an_id_token_is_no_access_token() {
+    let provider = Provider::start();
+    let site = site(&provider.rules(&format!("audience = ['4d1c', '{}']", Provider::AUDIENCE)));
+    let server = site.serve_http();
+    let knock = |mut claims: Value| {
+        claims["sub"] = json!("rita");
+        server.peer(&provider.token(claims)).knock()
+    };
+    for claims in [
+        json!({"aud": "4d1c"}),
+        json!({"nonce": "n"}),
+        json!({"at_hash": "h"}),
+        json!({"typ": "ID", "scope": "openid"}),
+        json!({"token_use": "id"}),
+    ] {
+        assert_mentions(knock(claims).expect(401).text(), "ID token");
+    }
+    knock(json!({"aud": "4d1c", "scp": "docs.read"})).expect(200);
+    knock(json!({"aud": "4d1c", "typ": "Bearer", "nonce": "n"})).expect(200);
+}

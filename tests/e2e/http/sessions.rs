@@ -47,9 +47,15 @@ fn a_members_least_used_session_makes_room() {
     let (token, server) = (site.token("rita"), site.serve_http());
     let other = server.open_session(&site.token("stan"));
     let [first, second] = [(); 2].map(|()| server.open_session(&token));
-    first.knock().expect(200);
-    let third = server.open_session(&token);
-    assert_eq!([other, first, second, third].map(|it| it.knock().status()), [200, 200, 404, 200]);
+    let [mut others, mut evicted, mut kept] = [&other, &second, &first].map(|session| {
+        session.ask("resources/subscribe", json!({"uri": TIDES})).expect(200).json();
+        session.get().expect(200).messages()
+    });
+    server.open_session(&token);
+    assert_eq!(evicted.next_update(), None);
+    site.append("harbour/tides.md", "A surge.\n");
+    assert_eq!([others.next_update().unwrap(), kept.next_update().unwrap()], [TIDES; 2]);
+    second.knock().expect(200);
 }
 
 #[test]

@@ -139,6 +139,11 @@ impl Peer {
         peer
     }
 
+    /// Empty if it sends none.
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.iter().find(|(other, _)| *other == name).map_or("", |(_, value)| value)
+    }
+
     pub fn with_token(&self, token: &str) -> Self {
         let value = if token.is_empty() { String::new() } else { format!("Bearer {token}") };
         self.with("authorization", &value)
@@ -181,16 +186,19 @@ impl Peer {
     }
 
     pub fn send(&self, method: Method, body: &str) -> Reply {
-        let mut request = Request::builder()
-            .method(method)
-            .uri(&self.url)
-            .header("accept", "application/json, text/event-stream")
-            .header("content-type", "application/json");
+        let mut request = Request::builder().method(method).uri(&self.url);
+        let usual = [
+            ("accept", "application/json, text/event-stream"),
+            ("content-type", "application/json"),
+        ];
+        for (name, value) in usual.into_iter().filter(|(name, _)| self.header(name).is_empty()) {
+            request = request.header(name, value);
+        }
         for (name, value) in &self.headers {
             request = request.header(*name, value);
         }
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-        let agent = config.timeout_global(Some(DEADLINE)).build().new_agent();
+        let agent = config.max_redirects(0).timeout_global(Some(DEADLINE)).build().new_agent();
         Reply(agent.run(request.body(body).unwrap()).unwrap())
     }
 }
