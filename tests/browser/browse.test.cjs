@@ -20,6 +20,9 @@ let server, home, browser;
 
 before(async () => {
   fs.cpSync(path.join(__dirname, "../../corpus"), docs, { recursive: true });
+  // An outsider's history leaves out a version that stood for less than a day.
+  const lastWeek = new Date(Date.now() - 7 * 24 * 3600 * 1000);
+  for (const name of fs.readdirSync(file(""))) fs.utimesSync(file(name), lastWeek, lastWeek);
   server = spawn(PRESSMARK_BIN, ["browse", docs, ...asReader], { stdio: ["ignore", "pipe", "inherit"] });
   for await (home of readline.createInterface(server.stdout)) break;
   assert.ok(home, "browse prints its address");

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{self, BufferQueue, TagKind, TokenSink, TokenSinkResult, Tokenizer};
-use html5ever::{Attribute, LocalName};
+use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 
 use crate::text::count_lines;
 
@@ -29,13 +29,19 @@ pub struct Tag<'a> {
 }
 
 impl<'a> Tag<'a> {
-    /// Most tags are only a name, such as `</a>` and `<br />`, and not worth a tokenizer.
+    /// Most tags are only a name or an anchor, such as `<br />` and `<a name="setup">`, and not
+    /// worth a tokenizer.
     pub fn bare(written: &'a str) -> Option<Self> {
         let inside = written.strip_prefix('<')?.strip_suffix('>')?;
-        let name = inside.trim_matches(['/', ' ']);
+        let anchor = inside.strip_prefix("a name=\"").and_then(|rest| rest.strip_suffix('"'));
+        let anchor = anchor.filter(|anchor| !anchor.contains(['"', '&'])).map(|anchor| Attribute {
+            name: QualName::new(None, ns!(), local_name!("name")),
+            value: anchor.into(),
+        });
+        let name = if anchor.is_some() { "a" } else { inside.trim_matches(['/', ' ']) };
         let is_name = name.bytes().all(|byte| byte.is_ascii_lowercase());
-        let is_closing = inside.starts_with('/');
-        is_name.then(|| Self { name: name.into(), is_closing, written, attributes: Vec::new() })
+        let (is_closing, attributes) = (inside.starts_with('/'), anchor.into_iter().collect());
+        is_name.then(|| Self { name: name.into(), is_closing, written, attributes })
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
