@@ -65,5 +65,6 @@ pub use api::{
 };
 pub use config::{Credentials, Role};
 pub use error::{Error, Result};
+pub use formats::convert::isolate_conversions;
 pub use model::{Progress, Stage};
 pub use semantic::Semantic;

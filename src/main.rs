@@ -2,5 +2,6 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    pressmark::isolate_conversions();
     pressmark::cli::main()
 }

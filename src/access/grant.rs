@@ -42,7 +42,7 @@ impl Grant {
             || document.access.audience_of_id(id).is_none_or(|audience| self.is_in(audience))
     }
 
-    fn is_in(&self, audience: &Audience) -> bool {
+    pub fn is_in(&self, audience: &Audience) -> bool {
         audience.admits(|name| match self.role {
             Role::Owner => true,
             Role::Staff if name == Audience::STAFF => true,

@@ -110,6 +110,17 @@ impl<'a> Policy<'a> {
         if is_draft { audience.and(&Audience::any_of([Audience::STAFF])) } else { audience }
     }
 
+    /// The tenant and audience of a file that has no front matter and no past.
+    pub fn audience_at(&self, file: &str) -> Option<(TenantKey, Audience)> {
+        let tenant = Tenant::of(self.tenants, file)?;
+        let (rules, local_path) = (self.rules_of(tenant.key)?, file.get(tenant.local_start()..)?);
+        let hiding =
+            rules.hiding_lists().filter(|(_, list)| list.find(local_path, false).is_some());
+        let by_path = self.audience_by_text(rules, local_path, None);
+        let narrow = |audience: Audience, (reader, _)| audience.and(&Audience::any_of([reader]));
+        Some((tenant.key, hiding.fold(by_path, narrow)))
+    }
+
     /// The patterns of `exclude` that name a file.
     pub fn exclusions(&self, file: &str) -> Vec<HidingPattern> {
         let named = self.rules.exclude.naming(file, false).filter_map(|pattern| {

@@ -9,8 +9,9 @@ use serde::Serialize;
 use super::link_check::LinkCheck;
 use super::problems;
 use crate::api::{Layout, Library, Piece};
-use crate::config::{Credentials, Role};
+use crate::config::{Credentials, FILE_NAME, Role};
 use crate::folder::{self, Watcher};
+use crate::formats::Format;
 use crate::model::{Document, Problem, TenantKey};
 use crate::semantic::EmbeddingStatus;
 use crate::text::{Inert, count};
@@ -23,6 +24,8 @@ pub struct Status {
     pub staff_only: usize,
     /// Documents whose files are gone and whose history is kept.
     pub deleted: usize,
+    /// How many files there are of each format that `formats` does not list.
+    pub left_out: BTreeMap<Format, usize>,
     pub tenants: Vec<TenantStatus>,
     pub last_change: Option<Timestamp>,
     /// How servers on this folder learn of saves.
@@ -33,6 +36,8 @@ pub struct Status {
     pub problems: Vec<Problem>,
     #[serde(skip)]
     has_groups: bool,
+    #[serde(skip)]
+    formats: Vec<Format>,
 }
 
 #[derive(Debug, Serialize)]
@@ -109,6 +114,8 @@ impl Library {
                 catalog,
                 self.context.embedding.source(&view.rules),
             ),
+            left_out: self.indexer.unlisted.clone(),
+            formats: view.rules.formats().to_vec(),
             tenants,
             freshness,
             problems,
@@ -128,11 +135,23 @@ impl Status {
         self.counts() + hint
     }
 
+    /// The files of other formats, and the setting that would serve them.
+    pub fn left_out(&self) -> Option<String> {
+        let counts =
+            self.left_out.iter().map(|(format, files)| format!("{files} {}", format.name()));
+        let counts = counts.reduce(|earlier, next| format!("{earlier}, {next}"))?;
+        let names: Vec<_> =
+            self.formats.iter().chain(self.left_out.keys()).map(|it| it.name()).collect();
+        Some(format!(
+            "{counts}. To serve them, put `formats = {names:?}` at the top of {FILE_NAME}"
+        ))
+    }
+
     /// With what to check, if there are no documents.
     pub fn counts(&self) -> String {
         let hint = match self.documents {
             0 => {
-                " (check the folder: only .md, .markdown and .mdx files count, unless hidden or ignored)"
+                " (check the folder: only .md, .markdown and .mdx files and listed formats count, unless hidden or ignored)"
             }
             _ => "",
         };
@@ -150,6 +169,7 @@ impl Layout for Status {
         rows.extend(self.tenants.iter().map(|TenantStatus { name, documents, staff_only }| {
             ("tenant", format!("{name}: {documents}, {staff_only} staff-only"))
         }));
+        rows.extend(self.left_out().map(|files| ("left out", files)));
         rows.extend(self.last_change.map(|time| ("changed", time.to_string())));
         rows.push(("servers", format!("{} running", self.servers)));
         rows.extend(self.freshness.iter().map(|freshness| ("freshness", freshness.clone())));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::version_text::LastOpened;
-use crate::access::{self, Caller, Grant};
+use crate::access::{self, Caller, Grant, Policy};
 use crate::config::{Role, TenantRules};
 use crate::formats::markdown::Markdown;
 use crate::model::{Document, DocumentKey, Pin, Tenant, Uri, Version, Wait, path};
@@ -123,7 +123,19 @@ impl<'a> Shelf<'a> {
 
     /// Why documents may be missing just now.
     pub(crate) fn notice(&self) -> Option<&'static str> {
-        self.view.notice
+        const CONVERTING: &str = "Indexing is not finished: some files are being converted, and \
+            their documents are missing. Ask again in a minute.";
+        let is_awaited = || self.view.converting.iter().any(|file| self.would_show(file));
+        self.view.notice.or_else(|| is_awaited().then_some(CONVERTING))
+    }
+
+    /// Whether the caller may know of a file that has not been taken in.
+    fn would_show(&self, file: &str) -> bool {
+        let View { catalog, rules, .. } = &*self.view;
+        let policy = Policy { rules, tenants: &catalog.tenants, now: Timestamp::now() };
+        self.grant.as_ref().zip(policy.audience_at(file)).is_some_and(
+            |(grant, (tenant, audience))| grant.tenant == tenant && grant.is_in(&audience),
+        )
     }
 
     /// Fails for a caller whom the rules no longer admit.

@@ -24,6 +24,7 @@ pub fn index(options: &Options, from_git: bool) -> Result<(), Failure> {
     with_progress(|progress| library.embed(progress))?;
     let status = library.status();
     print(&format!("Up to date: {}.\n", status.summary()))?;
+    status.left_out().iter().try_for_each(|files| print(&format!("Left out: {files}.\n")))?;
     status.semantic.iter().try_for_each(|model| print(&format!("By meaning, with {model}.\n")))?;
     if !status.problems.is_empty() {
         print(&format!(

@@ -35,6 +35,7 @@ pub fn run(
     let (reader, own) =
         (user.as_deref().unwrap_or("This host"), count(shelf.ids().count(), "document"));
     tracing::info!("Up to date: {all}. {reader} gets {own}.");
+    status.left_out().iter().for_each(|files| tracing::info!("Left out: {files}."));
     tracing::info!("{}", host.directions());
     Ok(print(&host.configuration(name, &launch).map_err(Failure::Other)?)?)
 }

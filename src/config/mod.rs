@@ -20,6 +20,7 @@ pub(crate) use patterns::{Pattern, Patterns};
 pub(crate) use serving::{HttpRules, OAuthRules, SecureUrl};
 pub(crate) use tenant::TenantRules;
 
+use crate::formats::Format;
 use crate::model::{Tenant, TenantKey, path};
 
 const DEFAULT_TENANT: &str = "docs";
@@ -30,6 +31,8 @@ pub(crate) struct Rules {
     /// The file's text. `None` for a folder without one.
     pub source: Option<String>,
     pub exclude: Patterns,
+    /// Those that are served beside Markdown.
+    formats: Vec<Format>,
     pub tenants: BTreeMap<String, TenantRules>,
     pub semantic: Option<SemanticRules>,
     pub http: HttpRules,
@@ -56,6 +59,7 @@ impl Default for SemanticRules {
 #[serde(deny_unknown_fields)]
 struct Written {
     exclude: Option<Patterns>,
+    formats: Option<Vec<Format>>,
     synonyms: Option<Vec<Vec<String>>>,
     semantic: Option<SemanticRules>,
     #[serde(default)]
@@ -80,6 +84,7 @@ impl Rules {
             )
         })?;
         if written.exclude.is_none()
+            && written.formats.is_none()
             && written.synonyms.is_none()
             && written.semantic.is_none()
             && written.tenants.is_empty()
@@ -104,7 +109,7 @@ impl Rules {
     }
 
     fn complete(source: Option<String>, written: Written) -> Self {
-        let Written { exclude, synonyms, semantic, mut tenants, http, oauth } = written;
+        let Written { exclude, formats, synonyms, semantic, mut tenants, http, oauth } = written;
         let names_tenants = !tenants.is_empty();
         if !names_tenants {
             tenants.insert(DEFAULT_TENANT.to_owned(), TenantRules::default());
@@ -112,9 +117,28 @@ impl Rules {
         for tenant in tenants.values_mut() {
             tenant.synonyms.extend(synonyms.iter().flatten().cloned());
         }
-        let exclude = exclude.unwrap_or_default();
+        let (exclude, formats) = (exclude.unwrap_or_default(), formats.unwrap_or_default());
         let without_exclude = OnceLock::new();
-        Self { source, exclude, tenants, semantic, http, oauth, names_tenants, without_exclude }
+        Self {
+            source,
+            exclude,
+            formats,
+            tenants,
+            semantic,
+            http,
+            oauth,
+            names_tenants,
+            without_exclude,
+        }
+    }
+
+    /// Whether a file is Markdown, or of a format that is listed.
+    pub fn serves_kind_of(&self, file: &str) -> bool {
+        path::is_markdown(file) || Format::of(file).is_some_and(|it| self.formats.contains(&it))
+    }
+
+    pub fn formats(&self) -> &[Format] {
+        &self.formats
     }
 
     /// Refuses a change that looks like an accident and would open what was closed.

@@ -20,7 +20,7 @@ pub use coverage::Coverage;
 pub use history::History;
 pub use lease::is_being_saved;
 pub use marker::server_states;
-pub use read::{FileText, Hint, MAX_FILE_BYTES, Unread, digest_at, digest_behind, text_of};
+pub use read::{FileBytes, Hint, MAX_FILE_BYTES, Unread, digest_at, digest_behind, read, text_of};
 pub use scan::{Bounds, Scanner};
 pub use survey::Listed;
 pub use watch::{Signal, Touch, Watcher};

@@ -9,6 +9,8 @@ use jiff::Timestamp;
 
 use super::lease::is_open_for_writing;
 use super::names;
+use crate::formats::Format;
+use crate::formats::convert::{Fault, MAX_SOURCE_BYTES};
 use crate::formats::markdown::{Decoded, decode};
 use crate::model::Stamp;
 
@@ -27,8 +29,8 @@ pub struct Hint {
     pub needs_close: bool,
 }
 
-pub struct FileText {
-    pub decoded: Decoded,
+pub struct FileBytes {
+    pub bytes: Vec<u8>,
     pub stamp: Stamp,
     pub file_id: Option<u64>,
     pub modified: Option<SystemTime>,
@@ -43,10 +45,12 @@ pub enum Unread {
     Refused(String),
 }
 
-/// Waits for a save that is under way until `patience`.
-pub(super) fn read(place: &Path, hint: Hint, patience: Instant) -> Result<FileText, Unread> {
+/// Waits for a save that is under way until `patience`. `path` tells the file's format.
+pub fn read(place: &Path, path: &str, hint: Hint, patience: Instant) -> Result<FileBytes, Unread> {
+    let is_text = Format::of(path).is_none_or(Format::is_text);
+    let limit = if is_text { MAX_FILE_BYTES } else { MAX_SOURCE_BYTES };
     loop {
-        match read_once(place, hint) {
+        match read_once(place, hint, limit) {
             Err(Unread::Busy) if Instant::now() < patience => {
                 std::thread::sleep(Duration::from_micros(500))
             }
@@ -55,7 +59,7 @@ pub(super) fn read(place: &Path, hint: Hint, patience: Instant) -> Result<FileTe
     }
 }
 
-fn read_once(place: &Path, hint: Hint) -> Result<FileText, Unread> {
+fn read_once(place: &Path, hint: Hint, limit: u64) -> Result<FileBytes, Unread> {
     let started = SystemTime::now();
     let mut options = File::options();
     // It may have become a link or a pipe since it was listed.
@@ -69,9 +73,9 @@ fn read_once(place: &Path, hint: Hint) -> Result<FileText, Unread> {
     if !before.is_file() {
         return Err(Unread::Missing);
     }
-    refuse_large(before.len())?;
+    refuse_large(before.len(), limit)?;
     let mut bytes = Vec::with_capacity(before.len() as usize + 1);
-    (&file).take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    (&file).take(limit + 1).read_to_end(&mut bytes)?;
     let modified = before.modified().ok();
     let is_recent = modified.is_some_and(|modified| {
         started.duration_since(modified).unwrap_or_else(|ahead| ahead.duration()) < LONGEST_PAUSE
@@ -84,8 +88,9 @@ fn read_once(place: &Path, hint: Hint) -> Result<FileText, Unread> {
     {
         return Err(Unread::Busy);
     }
-    Ok(FileText {
-        decoded: text_of(&bytes)?,
+    refuse_pointer(&bytes)?;
+    Ok(FileBytes {
+        bytes,
         stamp: Stamp { digest: digest(&before), racy: is_racy(&before, started) },
         file_id: file_id(&before),
         modified,
@@ -95,18 +100,11 @@ fn read_once(place: &Path, hint: Hint) -> Result<FileText, Unread> {
 
 /// The text of a file's bytes, if they can be a document.
 pub fn text_of(bytes: &[u8]) -> Result<Decoded, Unread> {
-    refuse_large(bytes.len() as u64)?;
-    if lfs_object(bytes).is_some() {
-        return Err(Unread::Refused(
-            "it is only a Git LFS pointer. Run `git lfs pull` to fetch its text".to_owned(),
-        ));
-    }
+    refuse_large(bytes.len() as u64, MAX_FILE_BYTES)?;
+    refuse_pointer(bytes)?;
     let decoded = decode(bytes);
     if memchr::memchr(0, decoded.text.as_bytes()).is_some() {
-        return Err(Unread::Refused(
-            "it is binary, or its encoding is UTF-16 without a byte-order mark. Save it as UTF-8"
-                .to_owned(),
-        ));
+        return Err(Unread::Refused(Fault::Binary.to_string()));
     }
     Ok(decoded)
 }
@@ -119,11 +117,16 @@ pub(super) fn lfs_object(bytes: &[u8]) -> Option<&str> {
     names.find(|name| crate::text::is_hex(name, 64))
 }
 
-fn refuse_large(size: u64) -> Result<(), Unread> {
-    match size > MAX_FILE_BYTES {
+fn refuse_pointer(bytes: &[u8]) -> Result<(), Unread> {
+    let message = "it is only a Git LFS pointer. Run `git lfs pull` to fetch its text";
+    lfs_object(bytes).map_or(Ok(()), |_| Err(Unread::Refused(message.to_owned())))
+}
+
+fn refuse_large(size: u64, limit: u64) -> Result<(), Unread> {
+    match size > limit {
         true => Err(Unread::Refused(format!(
             "it is over the limit of {} MiB. Split it into smaller files",
-            MAX_FILE_BYTES >> 20
+            limit >> 20
         ))),
         false => Ok(()),
     }

@@ -16,8 +16,9 @@ use super::ignores::{IGNORE_FILES, Ignores, is_left_out};
 use super::places::Places;
 use super::repository::{DOT_GIT, Repository};
 use super::survey::{Listed, Survey};
-use super::{FileText, Hint, Unread, Watcher, is_being_saved, names, read};
+use super::{FileBytes, Hint, Unread, Watcher, is_being_saved, names, read};
 use crate::config::{FILE_NAME, Rules};
+use crate::formats::may_be_document;
 use crate::index_dir::resolve;
 use crate::model::{Problem, path};
 use crate::{Error, Result};
@@ -134,10 +135,14 @@ impl Scanner {
     }
 
     /// Waits for a save that is under way until `patience`.
-    pub fn read(&self, path: &str, hint: Hint, patience: Instant) -> Result<FileText, Unread> {
-        let file = read::read(&self.places.locate(path), hint, patience)?;
+    pub fn read(&self, path: &str, hint: Hint, patience: Instant) -> Result<FileBytes, Unread> {
+        let file = read::read(&self.locate(path), path, hint, patience)?;
         let dates = self.git_dates.as_ref().zip(file.modified);
-        Ok(FileText { committed: dates.and_then(|(dates, time)| dates.of(path, time)), ..file })
+        Ok(FileBytes { committed: dates.and_then(|(dates, time)| dates.of(path, time)), ..file })
+    }
+
+    pub fn locate(&self, path: &str) -> PathBuf {
+        self.places.locate(path)
     }
 
     pub fn is_missing(&self, path: &str) -> bool {
@@ -155,7 +160,7 @@ impl Scanner {
             }
             ignores = self.folders.get(folder).cloned().unwrap_or(ignores);
         }
-        path::is_markdown(file)
+        bounds.rules.serves_kind_of(file)
             && self.admits(file, false, &ignores, bounds)
             && !file.split('/').any(is_conflict_copy)
     }
@@ -305,12 +310,13 @@ impl Scanner {
     ) {
         let is_folder =
             kind.is_dir() || kind.is_symlink() && names::locate(self.root(), &path).is_dir();
-        if !(is_folder || path::is_markdown(&path))
-            || !self.admits(&path, is_folder, ignores, bounds)
+        if !(is_folder || may_be_document(&path)) || !self.admits(&path, is_folder, ignores, bounds)
         {
             return;
         }
-        if is_conflict_copy(path::file_name(&path)) {
+        if !is_folder && !bounds.rules.serves_kind_of(&path) {
+            survey.unlisted.push(path);
+        } else if is_conflict_copy(path::file_name(&path)) {
             survey.skip(
                 path,
                 "it is a sync tool's conflict copy. Merge it into the original, and delete it",

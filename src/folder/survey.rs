@@ -12,6 +12,8 @@ pub struct Survey {
     /// not there.
     pub roots: Vec<String>,
     pub files: Vec<Listed>,
+    /// Files of a format that the rules do not list.
+    pub unlisted: Vec<String>,
     /// Paths whose content is unknown.
     pub unreadable: Vec<String>,
     pub fences: Vec<String>,
@@ -36,6 +38,7 @@ pub struct Listed {
 impl Survey {
     pub(super) fn absorb(&mut self, other: Survey) {
         self.files.extend(other.files);
+        self.unlisted.extend(other.unlisted);
         self.unreadable.extend(other.unreadable);
         self.fences.extend(other.fences);
         self.unsettled.extend(other.unsettled);

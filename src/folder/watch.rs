@@ -19,6 +19,7 @@ use super::names;
 use super::places::Places;
 use super::repository::{self, DOT_GIT};
 use crate::config::FILE_NAME;
+use crate::formats::may_be_document;
 use crate::index_dir::{IndexDir, resolve};
 use crate::model::path;
 
@@ -251,7 +252,7 @@ fn signal(places: &Places, place: &Path, kind: EventKind) -> Option<Signal> {
     // A folder that becomes a repository or a worktree has other files to serve.
     let path = path.map(|path| if name == DOT_GIT { path::parent(&path).to_owned() } else { path });
     let path = path.filter(|path| !path.split('/').any(is_left_out))?;
-    if path::is_markdown(&path) {
+    if may_be_document(&path) {
         return Some(Signal { path, touch });
     }
     let may_be_folder =

@@ -130,6 +130,7 @@ impl Transaction<'_> {
             self.put_text(&hash, &PackedText::new(&text))?;
         }
         self.execute("DELETE FROM deltas WHERE hash NOT IN (SELECT hash FROM versions)", [])?;
+        self.execute("DELETE FROM conversions WHERE text NOT IN (SELECT hash FROM versions)", [])?;
         self.execute("DELETE FROM texts WHERE hash NOT IN (SELECT hash FROM versions)", [])
             .map(drop)
     }

@@ -2,6 +2,7 @@
 
 mod backup;
 mod connections;
+mod conversions;
 mod deltas;
 mod hidden;
 mod open;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use parking_lot::MappedMutexGuard;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
+pub use conversions::Conversion;
 pub use text::PackedText;
 pub use tokens::{Holder, StoredToken};
 pub use vectors::{Finished, VectorStore};

@@ -181,6 +181,9 @@ impl<'a> Batch<'a> {
             document.former_paths =
                 old.places().filter(|former| *former != path).map(str::to_owned).collect();
         }
+        if let Some(source) = &content.source {
+            self.transaction.hide_as_source(source, &content.hash)?;
+        }
         if is_edit {
             self.transaction.put_text(
                 &content.hash,

@@ -16,11 +16,11 @@ pub fn record(batch: &Batch, reader: &Reader, files: &[Listed]) -> Result<Vec<Te
             unknown.push(file.path.as_str());
         }
     }
-    let read = |path| reader.read(path).ok().map(|content| (path, content.hash, content.stamp));
+    let read = |path| reader.hash(path).ok().map(|(hash, stamp)| (path, hash, stamp));
     let mut hashes = Vec::new();
     for (path, hash, stamp) in unknown.into_par_iter().filter_map(read).collect::<Vec<_>>() {
         batch.transaction.put_hidden_text(&hash, &batch.policy().exclusions(path))?;
-        if let Some(stamp) = stamp.filter(|stamp| !stamp.racy) {
+        if !stamp.racy {
             batch.transaction.put_excluded_file(stamp.digest)?;
         }
         hashes.push(hash);

@@ -8,7 +8,9 @@ use super::content::Content;
 use super::identity::moves::{self, Claim, Newcomer, Texts};
 use super::{CatalogCache, Cause, Plan, Work};
 use crate::folder::git::{Blobs, Commit};
-use crate::folder::{self, Bounds, History, Scanner};
+use crate::folder::{Bounds, History, Scanner};
+use crate::formats::Format;
+use crate::formats::convert::convert;
 use crate::model::{Document, DocumentKey, Presence, Tenant, TenantKey, date, slug};
 use crate::store::{Store, StoreDelta};
 use crate::{Error, Result};
@@ -77,10 +79,13 @@ impl Replay<'_> {
                 continue;
             };
             let bytes = blobs.read(blob)?;
-            let Ok(content) = folder::text_of(&bytes).and_then(|text| Content::new(path, text))
-            else {
-                continue;
+            let content = match Format::to_convert(path) {
+                Some(format) => {
+                    convert(format, &bytes).ok().and_then(|it| Content::new(path, it).ok())
+                }
+                None => Content::of_markdown(path, &bytes).ok(),
             };
+            let Some(content) = content else { continue };
             let Some(tenant) =
                 Tenant::of(&self.batch.settings.tenants, path).map(|tenant| tenant.key)
             else {

@@ -1,11 +1,13 @@
 //! The one procedure that brings the store and the search index in line with the folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::conversions::Conversions;
 use super::view::{UNFINISHED, Unchecked, View};
 use super::{CatalogCache, Cause, Plan, Work};
 use crate::folder::{Hint, Scanner};
+use crate::formats::Format;
 use crate::index_dir::{IndexDir, Lock};
 use crate::model::{Problem, path};
 use crate::model::{Progress, Stage};
@@ -30,6 +32,11 @@ pub struct Indexer {
     problems: BTreeMap<String, String>,
     /// Files that were being saved when they were last looked at.
     pub busy: BTreeMap<String, Hint>,
+    pub(super) conversions: Conversions,
+    /// Those of the busy files that wait for a conversion.
+    converting: Arc<BTreeSet<String>>,
+    /// How many files the last whole scan found of each format that the rules do not list.
+    pub unlisted: BTreeMap<Format, usize>,
     /// How many commits this process has made.
     pub commits: u64,
     unchecked: Unchecked,
@@ -39,7 +46,7 @@ pub struct Indexer {
 impl Indexer {
     pub fn new(index_dir: IndexDir, store: Store, scanner: Scanner) -> Result<Self> {
         let search = SearchIndex::new(index_dir.search());
-        let (problems, busy) = Default::default();
+        let (problems, busy, converting, unlisted) = Default::default();
         Ok(Self {
             _links: index_dir.agree_on_links(scanner.follows_links)?,
             index_dir,
@@ -50,6 +57,9 @@ impl Indexer {
             search,
             problems,
             busy,
+            conversions: Conversions::new(),
+            converting,
+            unlisted,
             commits: 0,
             unchecked: Unchecked::All,
         })
@@ -71,8 +81,7 @@ impl Indexer {
             || cache.refresh(store).and_then(|_| Plan::new(work, cache, scanner)),
             || search.warm(),
         );
-        let mut plan = plan?;
-        self.note(&plan);
+        let mut plan = self.with_conversions(plan?, progress);
         while !(plan.is_done() && self.search.is_current(&self.cache.catalog)) {
             interim(self.view_with(Some(UNFINISHED)));
             let _writing = self.index_dir.lock_for_writing()?;
@@ -82,13 +91,14 @@ impl Indexer {
                 self.unchecked = Unchecked::All;
                 self.cache.refresh(&self.store)?;
                 plan = Plan::new(work, &self.cache, &mut self.scanner)?;
-                self.note(&plan);
+                plan = self.with_conversions(plan, progress);
             }
             if !plan.is_done() {
                 let (total, done) = (plan.files_left(), std::cell::Cell::new(0));
                 let advance = || progress(Stage::Reading, done.replace(done.get() + 1) + 1, total);
                 let before = self.cache.catalog.sequence;
-                plan.run_round(&self.scanner, &self.store, &mut self.cache, &advance)?;
+                let Self { scanner, store, conversions, cache, .. } = self;
+                plan.run_round(scanner, store, conversions, cache, &advance)?;
                 self.commits += self.cache.catalog.sequence - before;
                 self.note(&plan);
             }
@@ -97,6 +107,13 @@ impl Indexer {
         self.scanner.use_git_dates(false);
         self.keep_findings(plan);
         Ok(())
+    }
+
+    fn with_conversions(&mut self, mut plan: Plan, progress: Progress) -> Plan {
+        plan.convert(&self.conversions, &self.scanner, &self.readers, progress);
+        plan.set_aside_unconverted(&self.conversions, &self.cache);
+        self.note(&plan);
+        plan
     }
 
     /// Moves on to the store that has taken this one's place, or to a new one. It is checked as at
@@ -162,6 +179,10 @@ impl Indexer {
         let CatalogCache { catalog, rules, .. } = &self.cache;
         const BUSY: &str =
             "a program is writing it, or its ignore file. It is read when that is done";
+        let busy = self.busy.keys().map(|path| match self.converting.contains(path) {
+            true => Problem::new(path, "it is being converted, and is served when that is done"),
+            false => Problem::new(path, BUSY),
+        });
         let found = self.problems.iter().map(|(path, message)| Problem::new(path, message));
         View {
             store: Some(self.readers.clone()),
@@ -170,7 +191,8 @@ impl Indexer {
             snapshot: self.search.snapshot().clone(),
             unchecked: self.unchecked.clone(),
             notice,
-            findings: found.chain(self.busy.keys().map(|path| Problem::new(path, BUSY))).collect(),
+            findings: found.chain(busy).collect(),
+            converting: self.converting.clone(),
             derived: Default::default(),
         }
     }
@@ -200,6 +222,10 @@ impl Indexer {
             }
             self.problems.insert(path, message);
         }
-        self.busy = plan.busy;
+        self.conversions.keep_only(&plan.converting);
+        (self.busy, self.converting) = (plan.busy, plan.converting.into());
+        if plan.work.is_everything() {
+            self.unlisted = plan.unlisted;
+        }
     }
 }

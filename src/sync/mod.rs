@@ -5,6 +5,8 @@ mod batch;
 mod catalog_cache;
 mod commit;
 mod content;
+mod conversions;
+mod converting;
 mod excluded;
 mod git_import;
 mod identity;

@@ -1,6 +1,6 @@
 //! Comparing the disk with the catalog cache, to find what must be read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use super::CatalogCache;
 use crate::access::{self, tenants};
 use crate::config::{self, Reading, Rules};
 use crate::folder::{Bounds, Hint, Listed, Scanner, is_being_saved};
-use crate::formats::PARSER_VERSION;
+use crate::formats::{Format, PARSER_VERSION};
 use crate::index_dir::resolve;
 use crate::model::{Document, DocumentKey, Presence, Problem, Tenant, Wait, path};
 use crate::store::Settings;
@@ -60,6 +60,10 @@ pub struct Plan {
     pub(super) is_matched: bool,
     /// Documents with a save that could not be read yet.
     pub(super) behind: HashSet<DocumentKey>,
+    /// Files that wait for a conversion. They are among the busy ones.
+    pub(super) converting: BTreeSet<String>,
+    /// How many files there are of each format that the rules do not list.
+    pub(super) unlisted: BTreeMap<Format, usize>,
     /// The paths that were looked at. `problems` replaces all earlier ones within them.
     pub roots: Vec<String>,
     pub problems: Vec<Problem>,
@@ -119,6 +123,12 @@ impl Plan {
             true => (Vec::new(), survey.files),
             false => survey.files.into_par_iter().partition(|file| is_excluded(&file.path, false)),
         };
+
+        let mut unlisted = BTreeMap::new();
+        let included = survey.unlisted.iter().filter(|path| !is_excluded(path, false));
+        for format in included.filter_map(|path| Format::of(path)) {
+            *unlisted.entry(format).or_default() += 1;
+        }
 
         let is_surveyed = |path: &str| survey.roots.iter().any(|root| path::is_within(path, root));
         let mut fences: Vec<_> = known_fences
@@ -187,6 +197,8 @@ impl Plan {
             is_first: cache.catalog.tenants.is_empty(),
             is_matched: false,
             behind: HashSet::default(),
+            converting: BTreeSet::new(),
+            unlisted,
             roots: survey.roots,
             problems,
             busy: survey.unsettled.into_iter().map(|folder| (folder, Hint::default())).collect(),
@@ -224,8 +236,8 @@ impl Plan {
 
     /// The documents whose stored text may have been withdrawn.
     pub fn unchecked(&self, cache: &CatalogCache) -> HashSet<DocumentKey> {
-        let suspected =
-            self.suspects.iter().filter_map(|file| cache.by_path.get(file.path.as_str()));
+        let paths = self.suspects.iter().map(|file| &file.path).chain(&self.converting);
+        let suspected = paths.filter_map(|path| cache.by_path.get(path.as_str()));
         suspected
             .chain(&self.vanished)
             .chain(&self.unreadable)

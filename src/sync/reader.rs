@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::content::Content;
+use super::conversions::{Conversions, source_hash};
 use super::identity::moves::Texts;
 use super::{CatalogCache, Cause, Work};
 use crate::Result;
-use crate::folder::{Hint, Listed, MAX_FILE_BYTES, Scanner, Unread};
-use crate::model::Document;
+use crate::folder::{self, FileBytes, Hint, Listed, MAX_FILE_BYTES, Scanner, Unread};
+use crate::formats::Format;
+use crate::model::{Document, Stamp, TextHash};
 use crate::store::{PackedText, Store};
 
 /// How much is read ahead of the store.
@@ -23,6 +25,7 @@ const PATIENCE: Duration = Duration::from_millis(100);
 pub struct Reader<'a> {
     scanner: &'a Scanner,
     store: &'a Store,
+    conversions: &'a Conversions,
     cache: &'a CatalogCache,
     work: &'a Work,
     patience: Instant,
@@ -37,6 +40,7 @@ impl<'a> Reader<'a> {
     pub fn new(
         scanner: &'a Scanner,
         store: &'a Store,
+        conversions: &'a Conversions,
         cache: &'a CatalogCache,
         work: &'a Work,
     ) -> Self {
@@ -45,14 +49,36 @@ impl<'a> Reader<'a> {
         } else {
             Duration::ZERO
         };
-        Self { scanner, store, cache, work, patience: Instant::now() + patience }
+        Self { scanner, store, conversions, cache, work, patience: Instant::now() + patience }
     }
 
     pub fn read(&self, path: &str) -> Result<Content, Unread> {
+        let file = self.bytes(path)?;
+        let Some(format) = Format::to_convert(path) else {
+            return Ok(Content::of_markdown(path, &file.bytes)?.found_in(&file));
+        };
+        let source = source_hash(format, &file.bytes);
+        // There is none if the file has been saved again since its conversion began.
+        let conversion = self.conversions.find(&source, self.store).ok_or(Unread::Busy)?;
+        let content = Content::new(path, conversion.map_err(Unread::Refused)?)?;
+        Ok(Content { source: Some(source), ..content.found_in(&file) })
+    }
+
+    /// The hash of a file's text or, to spare a conversion, of its bytes.
+    pub fn hash(&self, path: &str) -> Result<(TextHash, Stamp), Unread> {
+        let file = self.bytes(path)?;
+        let hash = match Format::to_convert(path) {
+            Some(format) => source_hash(format, &file.bytes),
+            None => TextHash::of(&folder::text_of(&file.bytes)?.text),
+        };
+        Ok((hash, file.stamp))
+    }
+
+    fn bytes(&self, path: &str) -> Result<FileBytes, Unread> {
         // The half that is written so far may lack the front matter that keeps the document closed.
         let needs_close = self.cache.at(path).is_some_and(|document| document.facts.restricted);
         let hint = Hint { needs_close, ..self.work.hint(path) };
-        Content::of_file(path, self.scanner.read(path, hint, self.patience)?)
+        self.scanner.read(path, hint, self.patience)
     }
 
     pub fn is_missing(&self, path: &str) -> bool {

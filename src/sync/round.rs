@@ -2,6 +2,7 @@
 
 use super::batch::{Batch, Ending};
 use super::content::Content;
+use super::conversions::Conversions;
 use super::identity::matching::Matches;
 use super::plan::wait_before_publishing;
 use super::reader::{Reader, cost};
@@ -23,10 +24,12 @@ impl Plan {
         &mut self,
         scanner: &Scanner,
         store: &Store,
+        conversions: &Conversions,
         cache: &mut CatalogCache,
         progress: &dyn Fn(),
     ) -> Result<()> {
-        let reader = Reader::new(scanner, store, cache, &self.work);
+        conversions.store(&self.suspects, store)?;
+        let reader = Reader::new(scanner, store, conversions, cache, &self.work);
         let mut batch = Batch::begin(store, cache, &self.rules, &self.settings)?;
         let gone = Presence::Gone { since: batch.now, witnessed: self.work.cause != Cause::Start };
         for &key in &self.vanished {
@@ -49,7 +52,8 @@ impl Plan {
             excluded_texts: excluded::record(&batch, &reader, &self.excluded)?,
             ..Ending::default()
         };
-        ending.unread.extend(self.suspects.iter().filter_map(|file| batch.holder(&file.path)));
+        let unread = self.suspects.iter().map(|file| &file.path).chain(&self.converting);
+        ending.unread.extend(unread.filter_map(|path| batch.holder(path)));
         reader.read_each(&due, |path, outcome| {
             progress();
             let known = batch.holder(path).filter(|_| !matches.is_displaced(path));

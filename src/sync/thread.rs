@@ -51,6 +51,7 @@ impl IndexerThread {
         };
         let watcher = Arc::new(Watcher::start(indexer.scanner.given(), &indexer.index_dir, hear));
         indexer.scanner.watch_with(watcher.clone());
+        indexer.conversions.waits_for_all = false;
         let indexer_thread = Self {
             indexer,
             embedding,

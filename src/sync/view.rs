@@ -1,5 +1,6 @@
 //! The catalog, the rules and the search index at one moment. A request is answered from one view.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
@@ -29,6 +30,8 @@ pub struct View {
     pub notice: Option<&'static str>,
     /// What the scans found wrong with files.
     pub findings: Arc<[Problem]>,
+    /// The files that are not served until they are converted.
+    pub converting: Arc<BTreeSet<String>>,
     pub derived: Mutex<DerivedCache>,
 }
 
@@ -74,6 +77,7 @@ impl View {
             unchecked,
             notice: Some(UNFINISHED),
             findings: self.findings.clone(),
+            converting: self.converting.clone(),
             derived: Mutex::default(),
         }
     }

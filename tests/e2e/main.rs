@@ -12,6 +12,7 @@ mod corpus;
 mod faults;
 mod files;
 mod follow_links;
+mod formats;
 mod freshness;
 mod git;
 mod history;

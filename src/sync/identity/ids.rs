@@ -1,7 +1,7 @@
 //! Giving documents their IDs.
 
 use crate::Result;
-use crate::model::{Document, slug};
+use crate::model::{Document, path, slug};
 use crate::sync::batch::Batch;
 
 /// Names the new documents, and those whose `doc_id` asks for another name.
@@ -13,10 +13,11 @@ pub fn settle(batch: &mut Batch) -> Result<()> {
     };
     let mut documents: Vec<_> = batch.changed.values_mut().filter(wants_id).collect();
     // By the tree alone, so that every machine agrees. Public documents first, so that their IDs
-    // betray no hidden namesake.
+    // betray no hidden namesake. Then Markdown, whose IDs are the same whatever formats are listed.
     documents.sort_by(|a, b| {
         let rank = |document: &Document| {
-            (!document.is_live(), document.facts.restricted || document.hidden_by.is_some())
+            let is_hidden = document.facts.restricted || document.hidden_by.is_some();
+            (!document.is_live(), is_hidden, !path::is_markdown(&document.path))
         };
         rank(a).cmp(&rank(b)).then_with(|| a.path.cmp(&b.path))
     });

@@ -1,0 +1,74 @@
+//! Word, PowerPoint, Excel, OpenDocument and CSV. `anydoc` reads them, but it reads hidden content
+//! too, so it is given a copy of the file from which that has been taken out.
+
+mod open_document;
+mod package;
+mod slides;
+mod styles;
+mod word;
+mod xml;
+
+use anydoc::ConvertError;
+use anydoc::model::Document;
+
+use super::outcome::Fault;
+use crate::formats::Format;
+use package::{Package, Parts};
+use xml::Element;
+
+pub fn read(format: Format, bytes: &[u8]) -> Result<Document, Fault> {
+    let (kind, remove_hidden): (_, fn(&mut Parts)) = match format {
+        Format::Docx => (anydoc::Format::Docx, |parts| word::remove_hidden(parts)),
+        Format::Pptx => (anydoc::Format::Pptx, slides::remove_hidden),
+        Format::Xlsx => (anydoc::Format::Excel, |parts| mark_flattened_cells(parts)),
+        Format::Odt => (anydoc::Format::Odt, |parts| open_document::remove_hidden(parts)),
+        Format::Ods => (anydoc::Format::Ods, |parts| open_document::remove_hidden(parts)),
+        _ => return read_csv(bytes),
+    };
+    let mut package = Package::unpack(bytes)?;
+    if format == Format::Pptx {
+        slides::mark_starts(&mut package)?;
+    }
+    let mut parts = package.parse()?;
+    remove_hidden(&mut parts);
+    let shown = Package::pack(parts).map_err(Fault::damaged)?;
+    drop(package);
+    Ok(anydoc::to_document(&shown, kind)?)
+}
+
+fn read_csv(bytes: &[u8]) -> Result<Document, Fault> {
+    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    // Excel's own encoding, in the West.
+    let text = if is_lossy { encoding_rs::WINDOWS_1252.decode(bytes).0 } else { text };
+    if text.contains('\0') {
+        return Err(Fault::Binary);
+    }
+    // A first line such as `sep=;` is a hint to Excel.
+    let rows =
+        text.split_once('\n').filter(|(first, _)| first.starts_with("sep=") && first.len() < 7);
+    Ok(anydoc::to_document(rows.map_or(&*text, |(_, rows)| rows).as_bytes(), anydoc::Format::Csv)?)
+}
+
+/// `anydoc` leaves out the sheets, rows and columns that are marked hidden. Those of no height or
+/// width are as invisible.
+fn mark_flattened_cells(parts: &mut [(&str, Element)]) {
+    for (_, root) in parts.iter_mut().filter(|(_, root)| root.is("worksheet")) {
+        root.retain(&mut |element| {
+            let size = if element.is("row") { "ht" } else { "width" };
+            if element.attribute(size).is_some_and(|size| size.parse() == Ok(0.0)) {
+                element.set_attribute("hidden", "1");
+            }
+            true
+        });
+    }
+}
+
+impl From<ConvertError> for Fault {
+    fn from(error: ConvertError) -> Self {
+        match error {
+            ConvertError::Encrypted => Self::Locked,
+            ConvertError::ResourceLimit { detail, .. } => Self::TooComplex(detail),
+            other => Self::damaged(other),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What Word hides: hidden text and shapes, and tracked deletions. `anydoc` never reads comments,
+//! headers or footers.
+
+use super::styles::Styles;
+use super::xml::Element;
+use crate::formats::convert::markdown::TITLE_LEVEL;
+
+pub fn remove_hidden(parts: &mut [(&str, Element)]) {
+    let mut styles = Styles::default();
+    let lists = parts.iter().filter(|(_, root)| root.is("styles"));
+    for style in lists.flat_map(|(_, root)| root.children()) {
+        let name = style.attribute("styleId").unwrap_or_default();
+        styles.add(name, vanishes(style), value(style, &["basedOn"]));
+    }
+    for (_, root) in parts {
+        match root.name() {
+            "document" | "footnotes" | "endnotes" => prune(root, &styles, false),
+            "styles" => mark_title(root),
+            _ => {}
+        }
+    }
+}
+
+/// `anydoc` would make a title a heading like any chapter's.
+fn mark_title(styles: &mut Element) {
+    for name in styles.children_mut().flat_map(Element::children_mut).filter(|it| it.is("name")) {
+        if name.attribute("val").is_some_and(|name| name.eq_ignore_ascii_case("title")) {
+            name.set_attribute(&name.qualified("val"), &format!("heading {TITLE_LEVEL}"));
+        }
+    }
+}
+
+/// `is_hidden`: by the style of an enclosing paragraph or table.
+fn prune(parent: &mut Element, styles: &Styles, is_hidden: bool) {
+    parent.retain_children(|element| {
+        let style = [["rPr", "rStyle"], ["pPr", "pStyle"], ["tblPr", "tblStyle"]]
+            .iter()
+            .find_map(|path| value(element, path));
+        let is_hidden = is_hidden || style.is_some_and(|style| styles.hides(style));
+        // Read first, since pruning takes the signs of a tracked change out.
+        let has_lost_mark = element.is("p") && (is_hidden || has_hidden_mark(element));
+        let goes = match element.name() {
+            "del" | "moveFrom" => true,
+            "r" => vanishes(element).unwrap_or(is_hidden),
+            "tr" => [["trPr", "del"], ["trPr", "hidden"]]
+                .iter()
+                .any(|at| is_on(element, at) == Some(true)),
+            "tc" => element.at(&["tcPr", "cellDel"]).is_some(),
+            // A table of contents repeats the headings, with numbers of pages that are not kept.
+            "sdt" => {
+                value(element, &["sdtPr", "docPartObj", "docPartGallery"])
+                    == Some("Table of Contents")
+            }
+            _ => is_hidden_shape(element),
+        };
+        if element.is("noBreakHyphen") {
+            // `anydoc` would drop it, and make 1015 of 10-15.
+            element.rename("t");
+            element.set_text("-");
+        } else if !goes {
+            prune(element, styles, is_hidden);
+        }
+        // A paragraph that is all gone must not take a number in its list.
+        !(goes || has_lost_mark && !element.contains("t"))
+    });
+}
+
+fn has_hidden_mark(paragraph: &Element) -> bool {
+    ["del", "moveFrom", "vanish"]
+        .iter()
+        .any(|sign| is_on(paragraph, &["pPr", "rPr", sign]) == Some(true))
+}
+
+fn is_hidden_shape(element: &Element) -> bool {
+    let is_flagged =
+        |child: &Element| matches!(child.name(), "docPr" | "cNvPr") && child.has_flag("hidden");
+    element.children().any(is_flagged)
+        || element
+            .attribute("style")
+            .is_some_and(|css| css.replace(' ', "").contains("visibility:hidden"))
+}
+
+fn vanishes(element: &Element) -> Option<bool> {
+    is_on(element, &["rPr", "vanish"])
+}
+
+fn is_on(element: &Element, path: &[&str]) -> Option<bool> {
+    Some(!matches!(element.at(path)?.attribute("val"), Some("0" | "false" | "off")))
+}
+
+fn value<'a>(element: &'a Element, path: &[&str]) -> Option<&'a str> {
+    element.at(path)?.attribute("val")
+}

@@ -1,0 +1,52 @@
+//! The instructions that draw a page, or a form: a reusable part of pages.
+
+use std::collections::BTreeMap;
+
+use lopdf::content::{Content, Operation};
+use lopdf::{Dictionary, Document, Object, ObjectId};
+
+pub struct Drawing<'a> {
+    pub content: Vec<u8>,
+    /// The layer that a whole form belongs to.
+    pub layer: Option<&'a Object>,
+    resources: Vec<&'a Dictionary>,
+}
+
+impl<'a> Drawing<'a> {
+    pub fn all(pdf: &'a Document) -> BTreeMap<ObjectId, Self> {
+        let pages = pdf.page_iter().map(|id| {
+            let (own, inherited) = pdf.get_page_resources(id).unwrap_or_default();
+            let inherited = inherited.into_iter().filter_map(|id| pdf.get_dictionary(id).ok());
+            let resources = own.into_iter().chain(inherited).collect();
+            (id, Self { content: pdf.get_page_content(id), layer: None, resources })
+        });
+        let forms = pdf.objects.iter().filter_map(|(&id, object)| {
+            let form =
+                object.as_stream().ok().filter(|stream| has_subtype(&stream.dict, b"Form"))?;
+            let resources = Vec::from_iter(pdf.get_dict_in_dict(&form.dict, b"Resources").ok());
+            let content = form.get_plain_content().unwrap_or_default();
+            Some((id, Self { content, layer: form.dict.get(b"OC").ok(), resources }))
+        });
+        pages.chain(forms).collect()
+    }
+
+    pub fn operations(&self) -> lopdf::Result<Vec<Operation>> {
+        Ok(Content::decode(&self.content)?.operations)
+    }
+
+    pub fn resource(&self, kind: &[u8], name: &[u8], pdf: &'a Document) -> Option<&'a Object> {
+        self.resources.iter().find_map(|all| pdf.get_dict_in_dict(all, kind).ok()?.get(name).ok())
+    }
+
+    /// The form or picture that an operation draws, and whether it is a picture.
+    pub fn drawn_by(&self, operation: &Operation, pdf: &'a Document) -> Option<(ObjectId, bool)> {
+        let name =
+            operation.operands.first().filter(|_| operation.operator == "Do")?.as_name().ok()?;
+        let id = self.resource(b"XObject", name, pdf)?.as_reference().ok()?;
+        Some((id, has_subtype(&pdf.get_object(id).ok()?.as_stream().ok()?.dict, b"Image")))
+    }
+}
+
+pub fn has_subtype(dictionary: &Dictionary, subtype: &[u8]) -> bool {
+    dictionary.get(b"Subtype").and_then(Object::as_name).is_ok_and(|own| own == subtype)
+}
