@@ -60,8 +60,8 @@ mod web;
 
 pub use access::Caller;
 pub use api::{
-    Filters, History, HistoryRequest, Library, Listed, Listing, LiveLibrary, Match, Options,
-    SearchRequest, SearchResult, Shelf, Text, VersionEntry,
+    Filters, FolderCount, History, HistoryRequest, Library, Listed, Listing, LiveLibrary, Match,
+    Options, Passage, SearchRequest, SearchResult, Shelf, Sort, TagCount, Text, VersionEntry,
 };
 pub use config::{Credentials, Role};
 pub use error::{Error, Result};

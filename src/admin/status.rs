@@ -112,7 +112,7 @@ impl Library {
             semantic: EmbeddingStatus::all(
                 &self.indexer.index_dir,
                 catalog,
-                self.context.embedding.source(&view.rules),
+                self.context.embedding.choice(&view.rules).map(|choice| choice.encoder),
             ),
             left_out: self.indexer.unlisted.clone(),
             formats: view.rules.formats().to_vec(),

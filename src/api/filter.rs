@@ -1,18 +1,28 @@
 //! Narrowing a search or a list.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::model::{Document, Fields, date, path};
+use super::condition::Condition;
+use crate::model::{Document, date, path};
+use crate::text::clip;
 use crate::{Error, Result};
+
+const MAX_CONDITIONS: usize = 50;
+/// In a notice.
+const MAX_NAMES: usize = 20;
 
 /// Ways to narrow a search or a list. A document must pass all.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Filters {
     /// Only documents in this folder, such as guides/setup.
     pub folder: Option<String>,
-    /// Conditions on front matter that must all hold, such as `status=current`.
+    /// Conditions on front matter and `date` that must all hold, such as `status=current`,
+    /// `tags!=draft` or `date>=2026-01-01`.
     #[serde(default, rename = "where")]
     pub conditions: Vec<String>,
     /// Only documents changed on or after this date, such as 2026-03-01.
@@ -21,24 +31,24 @@ pub struct Filters {
 
 pub(super) struct Filter {
     folder: String,
-    field_lines: Vec<String>,
+    conditions: Vec<Condition>,
     changed_since: Option<Timestamp>,
 }
 
 impl Filters {
     pub(super) fn compile(&self) -> Result<Filter> {
-        let line = |condition: &String| match condition.split_once('=') {
-            Some((key, value)) if !key.trim().is_empty() => Ok(Fields::line(key, value)),
-            _ => Err(Error::invalid(format!(
-                "{condition:?} is not a `where` condition. Write key=value, such as status=current."
-            ))),
-        };
-        let mut field_lines = self.conditions.iter().map(line).collect::<Result<Vec<_>>>()?;
-        field_lines.sort();
-        field_lines.dedup();
+        if self.conditions.len() > MAX_CONDITIONS {
+            return Err(Error::invalid(format!(
+                "`where` may have {MAX_CONDITIONS} conditions. Give fewer."
+            )));
+        }
         Ok(Filter {
             folder: path::caseless(&path::tidy(self.folder.as_deref().unwrap_or_default())),
-            field_lines,
+            conditions: self
+                .conditions
+                .iter()
+                .map(|written| Condition::parse(written))
+                .collect::<Result<_>>()?,
             changed_since: self
                 .changed_since
                 .as_deref()
@@ -51,13 +61,70 @@ impl Filters {
 
 impl Filter {
     pub fn is_open(&self) -> bool {
-        self.folder.is_empty() && self.field_lines.is_empty() && self.changed_since.is_none()
+        self.folder.is_empty() && self.conditions.is_empty() && self.changed_since.is_none()
     }
 
     pub fn admits(&self, document: &Document) -> bool {
         self.changed_since.is_none_or(|since| document.changed_at.as_second() >= since.as_second())
-            && self.field_lines.iter().all(|line| document.facts.fields.has(line))
-            && (self.folder.is_empty()
-                || path::below(&path::caseless(document.local_path()), &self.folder).is_some())
+            && self.below_folder(document).is_some()
+            && self.conditions.iter().all(|condition| condition.admits(document))
+    }
+
+    /// A document's path below the folder, if it lies there.
+    pub fn below_folder<'a>(&self, document: &'a Document) -> Option<&'a str> {
+        let own = document.local_path();
+        if self.folder.is_empty() {
+            return Some(own);
+        }
+        let (end, _) = own.match_indices('/').nth(self.folder.matches('/').count())?;
+        let is_same = own[..end].eq_ignore_ascii_case(&self.folder)
+            || !own.is_ascii() && path::caseless(&own[..end]) == self.folder;
+        is_same.then(|| &own[end + 1..])
+    }
+
+    /// Why it admits none of a caller's documents, if it names a folder or a key that they lack.
+    pub fn mistake(&self, documents: &[Arc<Document>]) -> Option<String> {
+        let listed = |names: BTreeSet<&str>| match names.is_empty() {
+            true => "There are none.".to_owned(),
+            false => {
+                let shown: Vec<_> =
+                    names.iter().take(MAX_NAMES).map(|name| clip(name, 80)).collect();
+                format!(
+                    "Choose from: {}{}.",
+                    shown.join(", "),
+                    if names.len() > MAX_NAMES { ", and others" } else { "" }
+                )
+            }
+        };
+        if !self.folder.is_empty()
+            && documents.iter().all(|document| self.below_folder(document).is_none())
+        {
+            // Those that end as it does, else those at the top.
+            let folders =
+                || documents.iter().flat_map(|document| path::ancestors(document.local_path()));
+            let is_alike = |folder: &&str| {
+                path::file_name(folder).eq_ignore_ascii_case(path::file_name(&self.folder))
+            };
+            let alike = Some(folders().filter(is_alike).collect::<BTreeSet<_>>())
+                .filter(|alike| !alike.is_empty());
+            let names =
+                alike.unwrap_or_else(|| folders().filter(|folder| !folder.contains('/')).collect());
+            return Some(format!(
+                "There is no folder {:?}. {}",
+                clip(&self.folder, 200),
+                listed(names)
+            ));
+        }
+        let unknown = self
+            .conditions
+            .iter()
+            .find(|condition| !documents.iter().any(|document| condition.applies_to(document)))?;
+        let keys =
+            documents.iter().flat_map(|document| document.facts.fields.keys()).chain(["date"]);
+        Some(format!(
+            "No document has the key {:?}. {}",
+            clip(&unknown.key, 80),
+            listed(keys.collect())
+        ))
     }
 }

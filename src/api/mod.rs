@@ -2,6 +2,7 @@
 //! had without a [`Caller`](crate::Caller).
 
 mod changes;
+mod condition;
 #[cfg(test)]
 mod crash_tests;
 mod filter;
@@ -26,10 +27,14 @@ pub(crate) use layout::{Layout, Piece};
 pub use library::Library;
 pub(crate) use links::{Destination, LinkMap};
 pub(crate) use listing::Contents;
+pub use listing::Sort;
 pub use live::LiveLibrary;
 pub use options::Options;
 pub(crate) use reading::{Excerpt, ReadRequest};
-pub use responses::{History, Listed, Listing, Match, SearchResult, Text, VersionEntry};
+pub use responses::{
+    FolderCount, History, Listed, Listing, Match, Passage, SearchResult, TagCount, Text,
+    VersionEntry,
+};
 pub(crate) use responses::{LinkEntry, OutlineEntry, Page};
 pub use searching::SearchRequest;
 pub use shelf::Shelf;

@@ -4,18 +4,22 @@
 use std::fmt::{self, Display, Formatter};
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::layout::{Layout, Piece};
 use crate::search::analysis::Highlighter;
-use crate::text::Inert;
+use crate::text::{Inert, count};
 
 /// What a search found.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct SearchResult {
     /// Best first, and one for each document.
     pub matches: Vec<Match>,
+    /// The matches are unlikely to answer.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub weak: bool,
     /// What to know beside them, such as that a spelling was corrected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
@@ -35,6 +39,9 @@ pub struct Match {
     pub version: u32,
     /// Below the tenant's folder.
     pub path: String,
+    /// From the front matter, else the file name, else its last change.
+    #[schemars(with = "String")]
+    pub date: Date,
     /// Where the snippet starts in the file, from 1.
     pub line: u32,
     /// The headings that the snippet stands under, parted by ` > `.
@@ -46,9 +53,25 @@ pub struct Match {
     /// Where a person finds it on the tenant's `site`, if the rules name one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// Up to two further passages that also answer. Only the first three matches have any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub more: Vec<Passage>,
+    /// How many older editions and duplicates were folded into it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copies: Option<u32>,
     /// Whether `read_only` callers are kept from it.
     #[serde(skip)]
     pub is_staff_only: bool,
+}
+
+/// A further passage of a match's document. Its fields are those of a [`Match`].
+#[derive(Debug, Serialize, JsonSchema)]
+#[allow(missing_docs, reason = "`Match` explains them")]
+pub struct Passage {
+    pub line: u32,
+    pub heading: String,
+    pub cite: String,
+    pub snippet: String,
 }
 
 /// All the text behind a URI.
@@ -105,14 +128,40 @@ pub struct OutlineEntry {
 /// One page of documents.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Listing {
-    /// In the order of their IDs.
+    /// In the order that was asked for.
     pub documents: Vec<Listed>,
+    /// How many there are on all pages.
+    pub total: usize,
+    /// On the first page: the folders one level down that hold them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<FolderCount>,
+    /// On the first page: their commonest tags.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<TagCount>,
     /// Asks for the next page, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
-    /// Why documents may be missing just now.
+    /// Why documents may be missing.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub notice: Option<&'static str>,
+    pub notice: Option<String>,
+}
+
+/// A folder in a [`Listing`].
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FolderCount {
+    /// Below the tenant's folder.
+    pub path: String,
+    /// How many lie in it, at any depth.
+    pub documents: usize,
+}
+
+/// A tag in a [`Listing`].
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct TagCount {
+    /// In lower case.
+    pub tag: String,
+    /// How many have it.
+    pub documents: usize,
 }
 
 /// A document, without its text.
@@ -126,6 +175,9 @@ pub struct Listed {
     pub version: u32,
     /// Below the tenant's folder.
     pub path: String,
+    /// From the front matter, else the file name, else its last change.
+    #[schemars(with = "String")]
+    pub date: Date,
     /// When its text last changed.
     #[schemars(with = "String")]
     pub changed_at: Timestamp,
@@ -184,15 +236,31 @@ impl Layout for SearchResult {
             let url =
                 found.url.as_ref().map(|url| format!("   url: {}\n", paint(Piece::Address, url)));
             let url = url.unwrap_or_default();
+            let copies = found
+                .copies
+                .map(|copies| format!(", {copies} older or identical folded in"))
+                .unwrap_or_default();
+            let more = found.more.iter().map(|more| {
+                format!(
+                    "   also {} {}\n   {}\n   cite: {}\n",
+                    paint(Piece::Path, &format!("line {}", more.line)),
+                    inert(Piece::Detail, &more.heading),
+                    inert(Piece::Snippet, &more.snippet),
+                    paint(Piece::Address, &more.cite)
+                )
+            });
             format!(
                 "{number}. {} {}\n   {} {}\n   {}\n   cite: {}\n{url}",
                 inert(Piece::Title, &found.title),
-                paint(Piece::Detail, &format!("({}, version {})", found.uri, found.version)),
+                paint(
+                    Piece::Detail,
+                    &format!("({}, version {}, {}{copies})", found.uri, found.version, found.date)
+                ),
                 inert(Piece::Path, &format!("{}:{}", found.path, found.line)),
                 inert(Piece::Detail, &found.heading),
                 inert(Piece::Snippet, &found.snippet),
                 paint(Piece::Address, &found.cite),
-            )
+            ) + &more.collect::<String>()
         };
         let notice = self.notice.iter().map(|notice| inert(Piece::Notice, notice) + "\n");
         notice.chain((1..).zip(&self.matches).map(entry)).collect::<Vec<_>>().join("\n")
@@ -240,14 +308,23 @@ impl Display for Page {
 
 impl Display for Listing {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.notice.iter().try_for_each(|notice| writeln!(f, "{notice}"))?;
-        if self.documents.is_empty() {
-            writeln!(f, "No documents.")?;
+        self.notice.iter().try_for_each(|notice| writeln!(f, "{}", Inert::line(notice)))?;
+        writeln!(f, "{} in all.", count(self.total, "document"))?;
+        let folders = self.folders.iter().map(|FolderCount { path, documents }| (path, documents));
+        let tags = self.tags.iter().map(|TagCount { tag, documents }| (tag, documents));
+        for (label, counts) in [("Folders", Vec::from_iter(folders)), ("Tags", tags.collect())] {
+            let counts: Vec<_> = counts
+                .iter()
+                .map(|(name, documents)| format!("{} ({documents})", Inert::line(name)))
+                .collect();
+            if !counts.is_empty() {
+                writeln!(f, "{label}: {}", counts.join(", "))?;
+            }
         }
-        for Listed { uri, title, version, path, changed_at, .. } in &self.documents {
+        for Listed { uri, title, version, path, date, changed_at, .. } in &self.documents {
             writeln!(
                 f,
-                "{} ({uri}, version {version}) {} {changed_at}",
+                "{} ({uri}, version {version}, {date}) {}, changed {changed_at}",
                 Inert::line(title),
                 Inert::line(path)
             )?;

@@ -4,11 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::filter::Filter;
-use super::{Filters, Match, SearchResult, Shelf, Text};
+use super::{Filters, Match, Passage, SearchResult, Shelf, Text};
 use crate::model::Pin;
-use crate::search::{self, Embeddings, Found, Hit, Question};
+use crate::search::{self, Found, Hit, Models, Question};
 use crate::text::is_longer;
 use crate::{Error, Result};
+
+/// Of a result's text with the default limit. Some hosts show a model little more.
+const DEFAULT_RESULT_BYTES: usize = 6000;
 
 /// A question, and how to narrow its answer.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -51,6 +54,18 @@ impl SearchRequest {
     }
 }
 
+impl SearchResult {
+    /// Leaves out further passages, those of later matches first, while its text is too long.
+    fn trim_to(&mut self, bytes: usize) {
+        while self.matches.iter().any(|found| !found.more.is_empty())
+            && self.to_string().len() > bytes
+        {
+            let longest = self.matches.iter_mut().max_by_key(|found| found.more.len());
+            longest.into_iter().for_each(|found| drop(found.more.pop()));
+        }
+    }
+}
+
 impl Shelf<'_> {
     /// The most that the texts for one question may have together.
     pub(crate) const EVIDENCE_CHARACTERS: usize = 24_000;
@@ -62,30 +77,50 @@ impl Shelf<'_> {
         let embeddings = readiness.embeddings();
         // Counted first, so that a document that is missed is never one that was not counted.
         let pending = embeddings.zip(self.scope()).map_or(0, |(own, scope)| own.pending(scope));
-        let mut found = self.find_hits(&request.query, &filter, limit, embeddings)?;
+        let mut found =
+            self.find_hits(&request.query, &filter, limit, embeddings.map(|own| own as _))?;
         if self.catch_up(found.hits.iter().map(|hit| &*hit.document)) {
-            found = self.find_hits(&request.query, &filter, limit, embeddings)?;
+            found =
+                self.find_hits(&request.query, &filter, limit, embeddings.map(|own| own as _))?;
         }
         let mut notices: Vec<_> = self.notice().map(str::to_owned).into_iter().collect();
         notices.extend(readiness.notice(pending));
         notices.extend(found.corrections.iter().map(|(typed, meant)| {
             format!("Spelling corrected: searched for \"{meant}\" instead of \"{typed}\".")
         }));
-        if found.hits.is_empty() {
-            let advice = match (filter.is_open(), found.has_phrase) {
-                (false, _) => "Try other words or fewer filters",
-                (true, true) => "Quoted words must occur in that order: try without the quotes",
-                (true, false) => "Try other words",
-            };
-            notices.push(format!("Nothing matched. {advice}, or list the documents."));
-        }
+        notices.extend(self.shortcoming(&found, &filter));
         let matches = found.hits.into_iter().map(|hit| self.describe(hit)).collect();
         let corrections = found.corrections.into_iter().map(|(_, meant)| meant).collect();
-        Ok(SearchResult {
-            matches,
-            corrections,
-            notice: (!notices.is_empty()).then(|| notices.join(" ")),
-        })
+        let notice = (!notices.is_empty()).then(|| notices.join(" "));
+        let mut result = SearchResult { matches, weak: found.is_weak, corrections, notice };
+        result.trim_to(
+            DEFAULT_RESULT_BYTES * limit.max(SearchRequest::DEFAULT_LIMIT)
+                / SearchRequest::DEFAULT_LIMIT,
+        );
+        Ok(result)
+    }
+
+    /// What to tell a caller whose question has found little or nothing.
+    fn shortcoming(&self, found: &Found, filter: &Filter) -> Option<String> {
+        let unknown: Vec<_> = found.unknown.iter().map(|word| format!("\"{word}\"")).collect();
+        let unknown = if unknown.is_empty() {
+            String::new()
+        } else {
+            format!(" No document has {}.", unknown.join(" or "))
+        };
+        if !found.hits.is_empty() {
+            return found.is_weak.then(|| {
+                format!("These matches are weak, so the documents may not answer this.{unknown}")
+            });
+        }
+        let mistake = (!filter.is_open()).then(|| filter.mistake(self.documents())).flatten();
+        let advice = match (filter.is_open(), found.has_phrase) {
+            (false, _) => "Try other words or fewer filters",
+            (true, true) => "Quoted words must occur in that order: try without the quotes",
+            (true, false) => "Try other words",
+        };
+        let advice = mistake.unwrap_or_else(|| format!("{advice}, or list the documents."));
+        Some(format!("Nothing matched.{unknown} {advice}"))
     }
 
     fn find_hits(
@@ -93,7 +128,7 @@ impl Shelf<'_> {
         query: &str,
         filter: &Filter,
         limit: usize,
-        embeddings: Option<&Embeddings>,
+        models: Option<&dyn Models>,
     ) -> Result<Found> {
         self.require_grant()?;
         let Some((scope, rules)) = self.scope().zip(self.rules()) else {
@@ -104,26 +139,36 @@ impl Shelf<'_> {
             synonyms: &rules.synonyms,
             admits: &|document| filter.admits(document),
             limit,
-            embeddings,
+            models,
         };
         search::find(scope, &question, &self.texts())
     }
 
-    fn describe(&self, Hit { document, snippet }: Hit) -> Match {
+    fn describe(&self, Hit { document, snippets, copies }: Hit) -> Match {
         let uri = self.uri(&document);
+        let pinned = uri.clone().with_pin(Pin::new(document.version, &document.hash));
+        let url = self.url(&document, snippets[0].section.as_deref());
+        let mut passages = snippets.into_iter().map(|snippet| Passage {
+            line: snippet.line.max(1),
+            heading: snippet.trail.join(" > "),
+            cite: pinned.clone().with_section(snippet.section).to_string(),
+            snippet: snippet.text,
+        });
+        let Passage { line, heading, cite, snippet } =
+            passages.next().expect("a hit has a snippet");
         Match {
             uri: uri.to_string(),
-            url: self.url(&document, snippet.section.as_deref()),
+            url,
             title: document.title().to_owned(),
             version: document.version,
             path: document.local_path().to_owned(),
-            line: snippet.line.max(1),
-            heading: snippet.trail.join(" > "),
-            cite: uri
-                .with_pin(Pin::new(document.version, &document.hash))
-                .with_section(snippet.section)
-                .to_string(),
-            snippet: snippet.text,
+            date: document.date(),
+            line,
+            heading,
+            cite,
+            snippet,
+            more: passages.collect(),
+            copies: (copies > 0).then_some(copies),
             is_staff_only: document.is_staff_only(),
         }
     }

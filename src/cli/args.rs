@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
 use super::flags::{CallerArgs, FilterArgs, FolderArgs};
@@ -9,6 +10,7 @@ use super::hosts::Host;
 use super::serve::Serve;
 use super::token::TokenCommand;
 use super::unanswered::Unanswered;
+use crate::api::Sort;
 
 /// Search, read and cite a folder of Markdown, for AI assistants (over MCP) and for people.
 #[derive(Parser)]
@@ -74,6 +76,21 @@ pub enum Command {
         /// How many matches, from 1 to 20 [default: 5]
         #[arg(long, short = 'n', value_name = "N", value_parser = clap::value_parser!(u8).range(1..=20))]
         limit: Option<u8>,
+        #[command(flatten)]
+        filters: FilterArgs,
+        /// Print the result as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        caller_args: CallerArgs,
+    },
+    /// List the documents, with their number in each folder and for each tag
+    List {
+        #[command(flatten)]
+        folder_args: FolderArgs,
+        /// By doc_id, or the latest date first
+        #[arg(long, default_value = "id", value_parser = PossibleValuesParser::new(["id", "newest"]).map(|name| if name == "id" { Sort::Id } else { Sort::Newest }))]
+        sort: Sort,
         #[command(flatten)]
         filters: FilterArgs,
         /// Print the result as JSON

@@ -7,12 +7,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::api::{Filters, Match, SearchRequest, Shelf};
+use crate::api::{Filters, Match, SearchRequest, SearchResult, Shelf};
 use crate::formats::markdown::decode;
 use crate::formats::tree::Plain;
 use crate::model::path;
 use crate::search::analysis::folded_words;
-use crate::text::Inert;
+use crate::text::{Inert, is_longer};
 
 const RANKS: usize = 10;
 /// A question is missed if no right document is among this many.
@@ -25,7 +25,7 @@ pub struct Question {
     #[serde(default, deserialize_with = "text_or_number")]
     id: String,
     query: String,
-    /// A grade for each path; higher is better.
+    /// A grade for each path; higher is better. Empty for a question that has no answer.
     relevant: BTreeMap<String, f64>,
     #[serde(default)]
     answers: Vec<String>,
@@ -34,12 +34,18 @@ pub struct Question {
 #[derive(Serialize)]
 pub struct Evaluation {
     questions: usize,
-    ndcg_at_10: f64,
+    ndcg_at_10: Option<f64>,
     /// The share of questions with a right document first.
-    right_first: f64,
+    right_first: Option<f64>,
     /// Of the questions with answers, the share whose answer is in a right document's snippet among
     /// the first three.
     answer_at_3: Option<f64>,
+    /// The same, in any of that document's passages.
+    shown_at_3: Option<f64>,
+    /// Of the questions that have no answer, the share marked weak or left without matches.
+    warned: Option<f64>,
+    /// Of the questions with a right document among the first three, the share marked weak.
+    false_alarm: Option<f64>,
     misses: Vec<Miss>,
     /// Labelled paths that are no document of this caller's.
     unknown_paths: Vec<String>,
@@ -51,6 +57,22 @@ struct Miss {
     query: String,
     expected: Vec<String>,
     found: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Mean {
+    sum: f64,
+    count: u32,
+}
+
+impl Mean {
+    fn add(&mut self, value: impl Into<f64>) {
+        (self.sum, self.count) = (self.sum + value.into(), self.count + 1);
+    }
+
+    fn get(self) -> Option<f64> {
+        (self.count > 0).then(|| self.sum / f64::from(self.count))
+    }
 }
 
 fn text_or_number<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
@@ -77,7 +99,7 @@ pub fn load(file: &Path) -> Result<Vec<Question>, String> {
     if decoded.is_lossy {
         return Err(format!("{name}: its encoding is not UTF-8. Save it as UTF-8"));
     }
-    let parse = |(number, line): (usize, &str)| {
+    let parse = |(number, line): (usize, &str)| -> Result<_, String> {
         let mut question: Question = serde_json::from_str(line).map_err(|error| {
             format!(
                 "{name}, line {number}: {}. {SHAPE}",
@@ -90,11 +112,6 @@ pub fn load(file: &Path) -> Result<Vec<Question>, String> {
             .filter(|(_, grade)| **grade > 0.0)
             .map(|(path, grade)| (path::tidy(path), *grade))
             .collect();
-        if question.relevant.is_empty() {
-            return Err(format!(
-                "{name}, line {number}: `relevant` names no document with a grade above 0. {SHAPE}"
-            ));
-        }
         SearchRequest::new(&question.query)
             .checked_limit()
             .map_err(|error| format!("{name}, line {number}: {error}"))?;
@@ -116,42 +133,50 @@ pub fn load(file: &Path) -> Result<Vec<Question>, String> {
 }
 
 pub fn evaluate(shelf: &mut Shelf, questions: &[Question]) -> Result<Evaluation> {
-    let (mut gains, mut firsts, mut answered, mut misses) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let [mut gains, mut firsts, mut answered, mut shown, mut warned, mut alarmed] =
+        [Mean::default(); 6];
+    let mut misses = Vec::new();
     for question in questions {
-        let request = SearchRequest {
-            query: question.query.clone(),
-            limit: Some(RANKS),
-            ..SearchRequest::default()
-        };
-        let matches = shelf.search(&request)?.matches;
-        let is_right = |found: &&Match| question.relevant.contains_key(&found.path);
+        let request = SearchRequest { limit: Some(RANKS), ..SearchRequest::new(&question.query) };
+        let SearchResult { matches, weak, .. } = shelf.search(&request)?;
         let top = &matches[..matches.len().min(TOP)];
-        gains.push(ndcg(&matches, &question.relevant));
-        firsts.push(f64::from(u8::from(matches.iter().take(1).any(|found| is_right(&found)))));
-        let answers: Vec<_> = question
-            .answers
-            .iter()
-            .filter(|answer| answer.chars().count() <= MAX_ANSWER_CHARACTERS)
-            .collect();
-        if !answers.is_empty() {
-            let is_answered = top
-                .iter()
-                .filter(is_right)
-                .any(|found| answers.iter().any(|answer| holds(&found.snippet, answer)));
-            answered.push(f64::from(u8::from(is_answered)));
-        }
-        if !top.iter().any(|found| is_right(&found)) {
-            let (expected, found) = (
-                question.relevant.keys().cloned().collect(),
-                top.iter().map(|found| found.path.clone()).collect(),
-            );
+        let right: Vec<_> =
+            top.iter().filter(|found| question.relevant.contains_key(&found.path)).collect();
+        let is_missed =
+            if question.relevant.is_empty() { !weak && !top.is_empty() } else { right.is_empty() };
+        if is_missed {
             misses.push(Miss {
                 id: question.id.clone(),
                 query: question.query.clone(),
-                expected,
-                found,
+                expected: question.relevant.keys().cloned().collect(),
+                found: top.iter().map(|found| found.path.clone()).collect(),
             });
+        }
+        if question.relevant.is_empty() {
+            warned.add(!is_missed);
+            continue;
+        }
+        gains.add(ndcg(&matches, &question.relevant));
+        firsts.add(top.first().is_some_and(|found| question.relevant.contains_key(&found.path)));
+        if !right.is_empty() {
+            alarmed.add(weak);
+        }
+        let answers: Vec<_> = question
+            .answers
+            .iter()
+            .filter(|answer| !is_longer(answer, MAX_ANSWER_CHARACTERS))
+            .collect();
+        if !answers.is_empty() {
+            let is_answer = |snippet: &str| answers.iter().any(|answer| holds(snippet, answer));
+            let is_first = right.iter().any(|found| is_answer(&found.snippet));
+            answered.add(is_first);
+            shown.add(
+                is_first
+                    || right
+                        .iter()
+                        .flat_map(|found| &found.more)
+                        .any(|more| is_answer(&more.snippet)),
+            );
         }
     }
     let mut unknown_paths: std::collections::BTreeSet<_> =
@@ -159,14 +184,14 @@ pub fn evaluate(shelf: &mut Shelf, questions: &[Question]) -> Result<Evaluation>
     for document in shelf.list(&Filters::default(), None, usize::MAX)?.documents {
         unknown_paths.remove(&document.path);
     }
-    let mean = |values: &[f64]| {
-        (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
-    };
     Ok(Evaluation {
         questions: questions.len(),
-        ndcg_at_10: mean(&gains).unwrap_or_default(),
-        right_first: mean(&firsts).unwrap_or_default(),
-        answer_at_3: mean(&answered),
+        ndcg_at_10: gains.get(),
+        right_first: firsts.get(),
+        answer_at_3: answered.get(),
+        shown_at_3: shown.get(),
+        warned: warned.get(),
+        false_alarm: alarmed.get(),
         misses,
         unknown_paths: unknown_paths.into_iter().collect(),
     })
@@ -205,11 +230,13 @@ impl Display for Evaluation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for Miss { id, query, expected, found } in &self.misses {
             writeln!(f, "{}: {}", Inert::line(id), Inert::line(query))?;
+            let expected =
+                if expected.is_empty() { "no answer".to_owned() } else { expected.join(", ") };
             let found = if found.is_empty() { "nothing".to_owned() } else { found.join(", ") };
             writeln!(
                 f,
                 "  expected {}\n  found    {}\n",
-                Inert::line(&expected.join(", ")),
+                Inert::line(&expected),
                 Inert::line(&found)
             )?;
         }
@@ -222,11 +249,20 @@ impl Display for Evaluation {
         }
         writeln!(
             f,
-            "questions    {}\nmissed       {} (no right document among the first {TOP})",
+            "questions    {}\nmissed       {} (no right document among the first {TOP}, or no warning)",
             self.questions,
             self.misses.len()
         )?;
-        writeln!(f, "right first  {:.3}\nnDCG@10      {:.3}", self.right_first, self.ndcg_at_10)?;
-        self.answer_at_3.iter().try_for_each(|share| writeln!(f, "answer@3     {share:.3}"))
+        let figures = [
+            ("right first", self.right_first),
+            ("nDCG@10", self.ndcg_at_10),
+            ("answer@3", self.answer_at_3),
+            ("shown@3", self.shown_at_3),
+            ("warned", self.warned),
+            ("false alarm", self.false_alarm),
+        ];
+        figures.iter().try_for_each(|(name, share)| {
+            share.iter().try_for_each(|share| writeln!(f, "{name:12} {share:.3}"))
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use crate::api::{Filters, Options};
 use crate::config::{Credentials, Role};
@@ -11,6 +11,7 @@ use crate::semantic::Semantic;
 const USER_VARIABLE: &str = "PRESSMARK_USER";
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("meaning").multiple(true))]
 pub struct FolderArgs {
     /// The folder of Markdown files. Pressmark never writes into it
     #[arg(id = "docs", value_name = "FOLDER")]
@@ -22,11 +23,14 @@ pub struct FolderArgs {
     #[arg(long)]
     follow_links: bool,
     /// Search by meaning as well as by words. Downloads a model on first use
-    #[arg(long)]
+    #[arg(long, group = "meaning")]
     semantic: bool,
+    /// That, and have a second model read the best passages: better snippets, slower searches
+    #[arg(long, group = "meaning")]
+    rerank: bool,
     /// The model for --semantic: OWNER/NAME on Hugging Face, or a folder
     /// [default: sentence-transformers/all-MiniLM-L6-v2]
-    #[arg(long, value_name = "MODEL", requires = "semantic")]
+    #[arg(long, value_name = "MODEL", requires = "meaning")]
     model: Option<String>,
 }
 
@@ -52,8 +56,9 @@ pub struct FilterArgs {
     /// Only documents in this folder, below the tenant's own
     #[arg(long, value_name = "PATH")]
     folder: Option<String>,
-    /// Only documents with this front matter. May be repeated
-    #[arg(long = "where", value_name = "KEY=VALUE")]
+    /// A condition on front matter or the date, such as status=current or 'date>=2026-01-01'. May be
+    /// repeated
+    #[arg(long = "where", value_name = "CONDITION")]
     conditions: Vec<String>,
     /// Only documents changed on or after this date, such as 2026-03-01
     #[arg(long, value_name = "DATE")]
@@ -76,13 +81,15 @@ impl CallerArgs {
 }
 
 impl From<FolderArgs> for Options {
-    fn from(FolderArgs { folder, index, follow_links, semantic, model }: FolderArgs) -> Self {
+    fn from(
+        FolderArgs { folder, index, follow_links, semantic, rerank, model }: FolderArgs,
+    ) -> Self {
         Self {
             folder,
             index,
             moved_from: None,
             follow_links,
-            semantic: semantic.then_some(Semantic { model }),
+            semantic: (semantic || rerank).then_some(Semantic { model, rerank }),
         }
     }
 }

@@ -73,6 +73,9 @@ fn run(command: Command) -> Result<(), Failure> {
                 SearchRequest { query, limit: limit.map(usize::from), filters: filters.into() };
             CallerSession::open(folder_args, caller_args)?.search(&request, json)
         }
+        Command::List { folder_args, sort, filters, json, caller_args } => {
+            CallerSession::open(folder_args, caller_args)?.list(&filters.into(), sort, json)
+        }
         Command::Read { folder_args, uri, as_of, caller_args } => {
             CallerSession::open(folder_args, caller_args)?.read(&uri, as_of.as_deref())
         }

@@ -1,4 +1,4 @@
-//! The commands that answer one caller: `search`, `read`, `history` and `eval`.
+//! The commands that answer one caller: `search`, `list`, `read`, `history` and `eval`.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use super::failure::Failure;
 use super::flags::{CallerArgs, FolderArgs};
 use super::output::{print, report, report_in_colour, with_progress};
 use crate::access::Caller;
-use crate::api::{HistoryRequest, Library, SearchRequest, Shelf};
+use crate::api::{Filters, HistoryRequest, Library, SearchRequest, Shelf, Sort};
 
 /// A library that is up to date, and who asks it.
 pub struct CallerSession {
@@ -26,6 +26,10 @@ impl CallerSession {
     pub fn search(&self, request: &SearchRequest, json: bool) -> Result<(), Failure> {
         let found = self.shelf_with_vectors().search(request)?;
         Ok(report_in_colour(&found, json, Some(&found.highlighter(&request.query)))?)
+    }
+
+    pub fn list(&self, filters: &Filters, sort: Sort, json: bool) -> Result<(), Failure> {
+        Ok(report(&self.shelf().list_sorted(filters, sort, None, usize::MAX)?, json)?)
     }
 
     pub fn read(&self, reference: &str, as_of: Option<&str>) -> Result<(), Failure> {

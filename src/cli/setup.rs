@@ -14,6 +14,11 @@ use crate::semantic::Semantic;
 use crate::semantic::model::ModelSource;
 use crate::text::count;
 
+const SEMANTIC: &str = "Add --semantic to find passages that say the same in other words. It downloads \
+    a model of 91 MB, and its first indexing takes about a minute for each 5 MB of text.";
+const RERANK: &str = "Add --rerank for the best snippets. It does what --semantic does and downloads a \
+    second model of 91 MB. A search then takes about 50 ms, not 2.";
+
 pub fn run(
     host: Host,
     name: &str,
@@ -22,6 +27,13 @@ pub fn run(
 ) -> Result<(), Failure> {
     let credentials = Credentials::from(caller_args);
     let options = Options::from(folder_args);
+    let advice = match &options.semantic {
+        None => format!("{SEMANTIC}\n{RERANK}"),
+        Some(asked) if asked.rerank => {
+            "Run `pressmark index` with --rerank once, so that the models are ready.".to_owned()
+        }
+        Some(_) => RERANK.to_owned(),
+    };
     let mut library = Library::open(&options)?;
     // A host would show little of why its server does not start.
     let caller = library.admit(credentials.clone())?;
@@ -37,6 +49,7 @@ pub fn run(
     tracing::info!("Up to date: {all}. {reader} gets {own}.");
     status.left_out().iter().for_each(|files| tracing::info!("Left out: {files}."));
     tracing::info!("{}", host.directions());
+    tracing::info!("{advice}");
     Ok(print(&host.configuration(name, &launch).map_err(Failure::Other)?)?)
 }
 
@@ -62,7 +75,9 @@ fn launch(
     let options = options.into_iter().chain(groups.into_iter().map(|name| ("--group", Some(name))));
     let options = options.filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
     let args = ["serve".to_owned(), text(library.folder())?].into_iter().chain(options.flatten());
-    let args = args.chain(semantic.map(|_| "--semantic".to_owned()));
+    let args = args.chain(
+        semantic.map(|asked| if asked.rerank { "--rerank" } else { "--semantic" }.to_owned()),
+    );
     Ok(Launch { command: text(&std::env::current_exe()?)?, args: args.collect() })
 }
 

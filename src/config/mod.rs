@@ -47,17 +47,20 @@ pub(crate) struct Rules {
 pub(crate) struct SemanticRules {
     pub enabled: bool,
     pub model: Option<String>,
+    pub rerank: bool,
+    pub rerank_model: Option<String>,
 }
 
 impl Default for SemanticRules {
     fn default() -> Self {
-        Self { enabled: true, model: None }
+        Self { enabled: true, model: None, rerank: false, rerank_model: None }
     }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
+    description: Option<String>,
     exclude: Option<Patterns>,
     formats: Option<Vec<Format>>,
     synonyms: Option<Vec<Vec<String>>>,
@@ -85,6 +88,7 @@ impl Rules {
         })?;
         if written.exclude.is_none()
             && written.formats.is_none()
+            && written.description.is_none()
             && written.synonyms.is_none()
             && written.semantic.is_none()
             && written.tenants.is_empty()
@@ -109,12 +113,14 @@ impl Rules {
     }
 
     fn complete(source: Option<String>, written: Written) -> Self {
-        let Written { exclude, formats, synonyms, semantic, mut tenants, http, oauth } = written;
+        let Written { description, exclude, formats, synonyms, semantic, mut tenants, http, oauth } =
+            written;
         let names_tenants = !tenants.is_empty();
         if !names_tenants {
             tenants.insert(DEFAULT_TENANT.to_owned(), TenantRules::default());
         }
         for tenant in tenants.values_mut() {
+            tenant.description = tenant.description.take().or_else(|| description.clone());
             tenant.synonyms.extend(synonyms.iter().flatten().cloned());
         }
         let (exclude, formats) = (exclude.unwrap_or_default(), formats.unwrap_or_default());

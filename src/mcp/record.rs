@@ -49,8 +49,12 @@ pub trait Audited {
 
 impl Audited for SearchResult {
     fn audit(&self, record: &mut Record) {
-        record.is_weak = self.matches.is_empty();
-        self.matches.iter().for_each(|found| record.show(&found.cite, found.version));
+        record.is_weak = self.weak;
+        for found in &self.matches {
+            record.show(&found.cite, found.version);
+            let other_sections = found.more.iter().filter(|more| more.cite != found.cite);
+            other_sections.for_each(|more| record.show(&more.cite, found.version));
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use super::reach::Reach;
 use super::record::{Audited, Record};
 use super::research::{FetchArguments, Results, SearchArguments, Source};
 use super::schema;
-use crate::api::{Filters, HistoryRequest, ReadRequest, SearchRequest, Shelf};
+use crate::api::{Filters, HistoryRequest, ReadRequest, SearchRequest, Shelf, Sort};
 use crate::{Error, Result};
 
 const LIST_PAGE_SIZE: usize = 50;
@@ -34,6 +34,8 @@ pub struct Definition {
 struct ListArguments {
     /// `next_cursor` of the last page.
     cursor: Option<String>,
+    /// By doc_id, which is the default, or the latest date first.
+    sort: Option<Sort>,
     #[serde(flatten)]
     filters: Filters,
 }
@@ -58,7 +60,8 @@ static TOOLS: LazyLock<[Definition; 4]> = LazyLock::new(|| {
             "Finds the documents that answer a question, best first, each with a snippet of up to \
              300 characters. Ask in plain words; \"quoted words\" must occur as a phrase. Read a \
              match with read_document before relying on more than its snippet, and give its \
-             `cite` URI as the source.",
+             `cite` URI as the source. If the result is `weak`, try other words once, and then say \
+             that the documents do not answer.",
             |shelf, request| shelf.search(&request),
         ),
         Definition::new(
@@ -73,11 +76,16 @@ static TOOLS: LazyLock<[Definition; 4]> = LazyLock::new(|| {
         Definition::new(
             "list_documents",
             "List the documents",
-            "Lists documents in pages, to see what there is or what has changed. To answer a \
-             question, search instead.",
-            |shelf, ListArguments { cursor, filters }| {
+            "Lists documents in pages, to see what there is or what is new. The first page counts \
+             them by folder and tag. To answer a question, search instead.",
+            |shelf, ListArguments { cursor, sort, filters }| {
                 shelf.require_grant()?;
-                shelf.list(&filters, cursor.as_deref(), LIST_PAGE_SIZE)
+                shelf.list_sorted(
+                    &filters,
+                    sort.unwrap_or_default(),
+                    cursor.as_deref(),
+                    LIST_PAGE_SIZE,
+                )
             },
         ),
         Definition::new(

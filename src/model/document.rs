@@ -171,7 +171,12 @@ impl Fields {
         path::caseless(&format!("{}={}", key.trim(), value.trim())).replace('\n', " ")
     }
 
-    pub fn has(&self, line: &str) -> bool {
-        self.0.split('\n').any(|own| own == line)
+    /// Of a key in lower case.
+    pub fn values<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.split('\n').filter_map(move |line| line.strip_prefix(key)?.strip_prefix('='))
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.split('\n').filter_map(|line| Some(line.split_once('=')?.0))
     }
 }

@@ -3,6 +3,7 @@
 mod access;
 mod catalog;
 pub(crate) mod date;
+pub(crate) mod dating;
 mod document;
 mod embedded;
 mod hash;

@@ -1,21 +1,18 @@
 //! One search, from the question to its snippets.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
-use super::meaning::{Embeddings, Meaning};
-use super::page::{self, Page};
-use super::query::Query;
+use super::index::{Scope, Texts, fault};
 use super::rank::{self, Candidate};
-use super::scope::Scope;
-use super::snippet::{Reading, Snippet};
-use super::{Texts, fault};
+use super::{Hit, Models, confidence, query, rerank, snippet};
 use crate::Result;
 use crate::model::Document;
 
 /// Snippets from less text are done before another thread has woken.
 const BYTES_WORTH_SHARING: u64 = 50_000;
+/// So many of the first hits have up to so many passages.
+const HITS_WITH_MORE: usize = 3;
+const PASSAGES: usize = 3;
 
 pub struct Question<'a> {
     pub text: &'a str,
@@ -24,65 +21,76 @@ pub struct Question<'a> {
     pub admits: &'a dyn Fn(&Document) -> bool,
     pub limit: usize,
     /// With these, meaning counts as well as words.
-    pub embeddings: Option<&'a Embeddings>,
+    pub models: Option<&'a dyn Models>,
 }
 
 #[derive(Default)]
 pub struct Found {
     /// Best first.
     pub hits: Vec<Hit>,
-    /// Each unknown word with what was searched for in its place.
+    /// The hits are unlikely to answer.
+    pub is_weak: bool,
+    /// The words of the query that no document has.
+    pub unknown: Vec<String>,
+    /// Each misspelt word with what was searched for in its place.
     pub corrections: Vec<(String, String)>,
     pub has_phrase: bool,
 }
 
-pub struct Hit {
-    pub document: Arc<Document>,
-    pub snippet: Snippet,
-}
-
 pub fn find(scope: &Scope, question: &Question, texts: &Texts) -> Result<Found> {
-    let &Question { text, synonyms, admits, embeddings, .. } = question;
-    let is_real = |word: &str| embeddings.is_some_and(|own| own.model.knows(word));
-    let query = Query::new(scope, text, synonyms, &is_real).map_err(fault)?;
-    let meaning = embeddings.and_then(|embeddings| Meaning::new(scope, embeddings, text, &query));
-    let candidates = rank::rank(scope, text, &query, meaning.as_ref(), admits).map_err(fault)?;
-    let best = &candidates[..candidates.len().min(question.limit)];
-    let hit = |candidate| hit(scope, candidate, meaning.as_ref(), texts);
-    let bytes: u64 = best.iter().map(|candidate| scope.document(candidate.slot).size).sum();
-    let hits = match bytes > BYTES_WORTH_SHARING {
-        true => best.par_iter().map(hit).collect::<Result<_>>()?,
-        false => best.iter().map(hit).collect::<Result<_>>()?,
-    };
-    Ok(Found { hits, has_phrase: query.has_phrase(), corrections: query.corrections })
-}
+    let &Question { text, synonyms, admits, limit, models } = question;
+    let is_real = |word: &str| models.is_some_and(|models| models.knows(word));
+    let query = query::parse(scope, text, synonyms, &is_real).map_err(fault)?;
+    let similarities = models.and_then(|models| models.compare(scope, &query));
+    let candidates = rank::rank(scope, &query, similarities.as_deref(), admits).map_err(fault)?;
+    // A phrase or a title says itself what is wanted.
+    let is_open =
+        !query.has_phrase() && candidates.first().is_some_and(|best| best.naming.is_none());
+    let reranker = models.filter(|models| {
+        is_open && similarities.is_some() && models.can_rerank(query.language.code())
+    });
 
-fn hit(
-    scope: &Scope,
-    candidate: &Candidate,
-    meaning: Option<&Meaning>,
-    texts: &Texts,
-) -> Result<Hit> {
-    let document = scope.document(candidate.slot).clone();
-    let dictionary = page::dictionary(&document, texts)?;
-    let senses = meaning.map(|meaning| meaning.senses(candidate.slot)).unwrap_or_default();
-    let nearest = senses.iter().max_by(|a, b| a.nearness.total_cmp(&b.nearness));
-    let nearest = nearest.filter(|_| !candidate.is_placed_by_words);
-    let mut number = page::page_of(nearest.map_or(candidate.position, |sense| sense.span.start));
-    let mut may_turn_back = number > 0 && nearest.is_none();
-    loop {
-        let page = scope.page(candidate.slot, number, &dictionary)?;
-        let reading = Reading::new(
-            Page::read(&page)?,
-            &candidate.occurrences,
-            &senses,
-            meaning.map_or(0, |meaning| meaning.words),
-        );
-        // A piece belongs to the page on which it starts, so a page's first words may be on the one
-        // before.
-        if !may_turn_back || reading.has_any_term() {
-            return Ok(Hit { snippet: reading.snippet(), document });
-        }
-        (number, may_turn_back) = (number - 1, false);
+    // As many as are judged or reranked, so that neither depends on the limit.
+    let least = match (reranker, models) {
+        (Some(_), _) => rerank::PASSAGES.len(),
+        (None, Some(_)) => confidence::JUDGED,
+        (None, None) => 0,
+    };
+    let read = &candidates[..candidates.len().min(limit.max(least))];
+    let hit = |(place, candidate): (usize, &Candidate)| {
+        let similar = similarities
+            .as_ref()
+            .filter(|_| !query.has_phrase())
+            .map(|own| own.of_passages(candidate.doc));
+        // Reranking may move a later hit among the first.
+        let wanted = if place < HITS_WITH_MORE.max(least) { PASSAGES } else { 1 };
+        let snippets =
+            snippet::choose(scope, &query, candidate, &similar.unwrap_or_default(), texts, wanted)?;
+        Ok(Hit {
+            document: scope.document(candidate.doc).clone(),
+            snippets,
+            copies: candidate.copies,
+        })
+    };
+    let bytes: u64 = read.iter().map(|candidate| scope.document(candidate.doc).size).sum();
+    let mut hits: Vec<_> = match bytes > BYTES_WORTH_SHARING {
+        true => read.par_iter().enumerate().map(hit).collect::<Result<_>>()?,
+        false => read.iter().enumerate().map(hit).collect::<Result<_>>()?,
+    };
+
+    let similarity = hits
+        .iter()
+        .take(confidence::JUDGED)
+        .map(|hit| hit.snippets[0].similarity)
+        .reduce(f32::max)
+        .filter(|&best| best > 0.0);
+    let reranked =
+        reranker.and_then(|models| rerank::rerank(models, &query, &candidates, &mut hits));
+    let is_weak = confidence::is_weak(scope, &query, &candidates, similarity, reranked);
+    hits.truncate(limit);
+    for (place, hit) in hits.iter_mut().enumerate() {
+        hit.snippets.truncate(if place < HITS_WITH_MORE { PASSAGES } else { 1 });
     }
+    let has_phrase = query.has_phrase();
+    Ok(Found { hits, is_weak, has_phrase, unknown: query.unknown, corrections: query.corrections })
 }

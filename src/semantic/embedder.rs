@@ -2,17 +2,21 @@
 
 use std::cmp::Reverse;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use super::chunking::{self, Chunk};
+use super::options::ModelChoice;
+use super::scoring::{Embeddings, is_among};
 use crate::index_dir::IndexDir;
 use crate::model::{Document, TextHash};
 use crate::model::{Progress, Stage};
 use crate::search::Corpus;
-use crate::search::{self, Embeddings, Passage, Scope};
-use crate::semantic::model::{ModelSource, Vector};
+use crate::search::Scope;
+use crate::semantic::model::Vector;
 use crate::store::{Finished, Store, VectorStore};
 use crate::{Error, Result};
 
@@ -21,32 +25,55 @@ const BATCH: usize = 64;
 /// Documents are taken together until they have this many bytes.
 const GROUP_BYTES: u64 = 100_000;
 
+/// Loading a model is too costly to try again at each save.
+pub const RETRY_INTERVAL: Duration = Duration::from_secs(60);
+
 pub(super) struct Embedder {
-    pub source: ModelSource,
+    pub choice: ModelChoice,
     pub embeddings: Arc<Embeddings>,
     index_dir: IndexDir,
     store: Store,
     /// Its own, so that a search never queues behind a batch.
     pool: ThreadPool,
+    /// When and why the cross-encoder last failed to load.
+    reranker_failure: Option<(Instant, String)>,
 }
 
 impl Embedder {
     pub fn open(
-        source: &ModelSource,
+        choice: &ModelChoice,
         index_dir: &IndexDir,
         store: Store,
         progress: Progress,
     ) -> Result<Self> {
+        let source = &choice.encoder;
         let model = source.load(&|done, total| progress(Stage::Downloading, done, total))?;
         VectorStore::discard_revisions(index_dir, &model.digest, &source.to_string());
         let pool = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way()).build();
         Ok(Self {
-            source: source.clone(),
-            embeddings: Arc::new(Embeddings::new(model)),
+            choice: choice.clone(),
+            reranker_failure: None,
+            embeddings: Arc::new(Embeddings::new(model, choice.reranker.is_some())),
             index_dir: index_dir.clone(),
             store,
             pool: pool.map_err(|error| Error::Model(format!("cannot start to embed: {error}")))?,
         })
+    }
+
+    /// If one is asked for and is not loaded yet. Search goes on without it.
+    pub fn load_reranker(&mut self, progress: Progress) -> Result<()> {
+        let Some(source) =
+            self.choice.reranker.as_ref().filter(|_| self.embeddings.reranker.get().is_none())
+        else {
+            return Ok(());
+        };
+        if self.reranker_failure.as_ref().is_none_or(|(at, _)| at.elapsed() >= RETRY_INTERVAL) {
+            let loaded =
+                source.load_reranker(&|done, total| progress(Stage::Downloading, done, total));
+            let loaded = loaded.map(|reranker| self.embeddings.reranker.get_or_init(|| reranker));
+            self.reranker_failure = loaded.err().map(|error| (Instant::now(), error.to_string()));
+        }
+        self.reranker_failure.as_ref().map_or(Ok(()), |(_, cause)| Err(Error::Model(cause.clone())))
     }
 
     /// Takes in what is stored for a corpus's documents, and embeds nothing.
@@ -76,15 +103,15 @@ impl Embedder {
         });
         let keys: HashSet<_> = pending.iter().map(|document| document.key).collect();
         let scope = Scope::new(&corpus.snapshot, &corpus.catalog, |own| keys.contains(&own.key));
-        let slots: HashMap<_, _> = scope.keys().zip(0..).collect();
+        let numbers: HashMap<_, _> = scope.keys().zip(0..).collect();
         // One that is not indexed yet is in the next corpus.
-        pending.retain(|document| slots.contains_key(&document.key));
+        pending.retain(|document| numbers.contains_key(&document.key));
         self.with_vectors(|vectors| {
             let mut rest = &pending[..];
             while !rest.is_empty() {
                 let group;
                 (group, rest) = rest.split_at(group_length(rest));
-                let passages = |document: &Document| self.passages(&scope, slots[&document.key]);
+                let passages = |document: &Document| self.passages(&scope, numbers[&document.key]);
                 if !self.embed(vectors, group, &passages, is_outdated)? {
                     return Ok(());
                 }
@@ -110,10 +137,10 @@ impl Embedder {
     }
 
     /// None in a language that the model does not know: its guesses would spoil the ranking.
-    fn passages(&self, scope: &Scope, slot: u32) -> Result<Vec<Passage>> {
-        let cut = search::cut(scope, slot, &|document| self.store.current_text(document))?;
+    fn passages(&self, scope: &Scope, doc: u32) -> Result<Vec<Chunk>> {
+        let cut = chunking::chunk(scope, doc, &|document| self.store.current_text(document))?;
         let known = self.embeddings.model.languages();
-        let is_known = |code| known.is_empty() || known.iter().any(|own| own == code);
+        let is_known = |code| is_among(code, known);
         Ok(if cut.language.is_none_or(is_known) { cut.passages } else { Vec::new() })
     }
 
@@ -122,13 +149,13 @@ impl Embedder {
         &self,
         vectors: &VectorStore,
         documents: &[&Document],
-        passages_of: &dyn Fn(&Document) -> Result<Vec<Passage>>,
+        passages_of: &dyn Fn(&Document) -> Result<Vec<Chunk>>,
         is_outdated: &dyn Fn() -> bool,
     ) -> Result<bool> {
         let (mut finished, mut texts) = (Vec::new(), Vec::new());
         for document in documents {
             let mut passages = Vec::new();
-            for Passage { span, text } in passages_of(document)? {
+            for Chunk { span, text } in passages_of(document)? {
                 let hash = TextHash::of(&text);
                 passages.push((span, hash));
                 texts.push((hash, text));
@@ -171,9 +198,9 @@ impl Embedder {
 
     /// A damaged file is made anew.
     fn with_vectors(&self, work: impl Fn(&VectorStore) -> Result<()>) -> Result<()> {
-        let (digest, name) = (&self.embeddings.model.digest, self.source.to_string());
+        let (digest, name) = (&self.embeddings.model.digest, self.choice.encoder.to_string());
         let layout =
-            format!("{}/{}", search::layout(), self.embeddings.model.languages().join(","));
+            format!("{}/{}", chunking::layout(), self.embeddings.model.languages().join(","));
         let attempt = || work(&VectorStore::open(&self.index_dir, digest, &name, &layout)?);
         match attempt() {
             Err(Error::DamagedStore { path, .. })

@@ -1,10 +1,12 @@
 //! Search by meaning: the models, and keeping their vectors in line with the documents.
 
+mod chunking;
 mod embedder;
 #[cfg_attr(not(feature = "semantic"), path = "model/absent.rs")]
 pub mod model;
 mod options;
 mod readiness;
+mod scoring;
 mod status;
 mod worker;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::search::Embeddings;
+use super::scoring::Embeddings;
 
 #[derive(Clone, Default)]
 pub enum Readiness {
@@ -35,9 +35,8 @@ impl Readiness {
             Self::Failed => Some(format!(
                 "Search by meaning has failed, so documents are {WORDS}. Pressmark has logged the cause."
             )),
-            Self::Ready(_) => (pending > 0).then(|| {
-                format!("Search by meaning is being prepared. Documents still {WORDS}: {pending}.")
-            }),
+Self::Ready(_) if pending > 0 => Some(format!("Search by meaning is being prepared. Documents still {WORDS}: {pending}.")),
+Self::Ready(own) => (own.wants_reranker && own.reranker.get().is_none()).then(|| "Reranking has failed, so passages are ranked without it. Pressmark has logged the cause.".to_owned()),
         }
     }
 }

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 
 use super::Semantic;
-use super::embedder::Embedder;
+use super::embedder::{Embedder, RETRY_INTERVAL};
+use super::options::ModelChoice;
 use super::readiness::Readiness;
 use crate::Result;
 use crate::config::{FILE_NAME, Rules};
@@ -15,12 +16,10 @@ use crate::index_dir::IndexDir;
 use crate::model::Problem;
 use crate::model::Progress;
 use crate::search::Corpus;
-use crate::semantic::model::ModelSource;
 use crate::store::Store;
 
 /// A search waits so long for a model and vectors that are on the disk, and never for a download.
 const LOADING_GRACE: Duration = Duration::from_secs(3);
-const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 
 pub struct EmbeddingWorker {
     asked: Option<Semantic>,
@@ -32,10 +31,10 @@ pub struct EmbeddingWorker {
 
 #[derive(Default)]
 struct State {
-    source: Option<ModelSource>,
+    choice: Option<ModelChoice>,
     readiness: Readiness,
     corpus: Option<Corpus>,
-    /// Counts the changes to `source` and `corpus`.
+    /// Counts the changes to `choice` and `corpus`.
     generation: u64,
     has_thread: bool,
     is_closed: bool,
@@ -46,23 +45,19 @@ impl EmbeddingWorker {
         Self { asked, root, index_dir, state: Mutex::default(), changed: Condvar::new() }
     }
 
-    /// The model to use under some rules. `None` if search by meaning is off.
-    pub fn source(&self, rules: &Rules) -> Option<ModelSource> {
-        let written = rules.semantic.as_ref();
-        let is_on = self.asked.is_some() || written.is_some_and(|written| written.enabled);
-        let in_rules = || Some(ModelSource::named(written?.model.as_deref()?, &self.root));
-        is_on.then(|| {
-            self.asked.as_ref().and_then(Semantic::source).or_else(in_rules).unwrap_or_default()
-        })
+    pub fn choice(&self, rules: &Rules) -> Option<ModelChoice> {
+        ModelChoice::of(self.asked.as_ref(), rules, &self.root)
     }
 
-    /// Tries the model, unless that would download it.
+    /// Tries the models, unless that would download one.
     pub fn model_problem(&self, rules: &Rules) -> Option<Problem> {
-        let source = self.source(rules).filter(|source| !source.needs_download())?;
-        let is_typed = self.asked.is_some() && rules.semantic.is_none();
+        let choice = self.choice(rules).filter(|choice| !choice.needs_download())?;
+        let encoder = choice.encoder.load(&|_, _| {}).err().map(|error| ("--semantic", error));
+        let reranker = || Some(("--rerank", choice.reranker?.load_reranker(&|_, _| {}).err()?));
+        let (flag, error) = encoder.or_else(reranker)?;
         Some(Problem::new(
-            if is_typed { "--semantic" } else { FILE_NAME },
-            source.load(&|_, _| {}).err()?.to_string(),
+            if rules.semantic.is_none() { flag } else { FILE_NAME },
+            error.to_string(),
         ))
     }
 
@@ -81,28 +76,29 @@ impl EmbeddingWorker {
 
     /// Embeds all that a corpus lacks, on this thread.
     pub fn finish(&self, rules: &Rules, corpus: &Corpus, progress: Progress) -> Result<()> {
-        let Some(source) = self.source(rules) else { return Ok(()) };
+        let Some(choice) = self.choice(rules) else { return Ok(()) };
         self.state.lock().readiness = Readiness::Failed;
-        let embedder = self.open(&source, progress)?;
+        let mut embedder = self.open(&choice, progress)?;
+        let reranker = embedder.load_reranker(progress);
         embedder.recall(corpus)?;
         self.state.lock().readiness = Readiness::Ready(embedder.embeddings.clone());
-        embedder.catch_up(corpus, &|| false, progress)
+        embedder.catch_up(corpus, &|| false, progress).and(reranker)
     }
 
     /// Has a corpus embedded in the background. Without one, the model is loaded meanwhile.
     pub fn follow(self: &Arc<Self>, rules: &Rules, corpus: Option<Corpus>) {
-        let source = self.source(rules);
+        let choice = self.choice(rules);
         let mut state = self.state.lock();
-        if source != state.source {
-            state.readiness = source.as_ref().map_or(Readiness::Off, |source| {
-                let grace = if source.needs_download() { Duration::ZERO } else { LOADING_GRACE };
+        if choice != state.choice {
+            state.readiness = choice.as_ref().map_or(Readiness::Off, |choice| {
+                let grace = if choice.needs_download() { Duration::ZERO } else { LOADING_GRACE };
                 Readiness::Loading(Instant::now() + grace)
             });
         }
-        state.corpus = corpus.filter(|_| source.is_some());
-        state.source = source;
+        state.corpus = corpus.filter(|_| choice.is_some());
+        state.choice = choice;
         state.generation += 1;
-        if state.source.is_some() && !std::mem::replace(&mut state.has_thread, true) {
+        if state.choice.is_some() && !std::mem::replace(&mut state.has_thread, true) {
             let embedding = self.clone();
             std::thread::spawn(move || embedding.run());
         }
@@ -116,8 +112,8 @@ impl EmbeddingWorker {
         self.changed.notify_all();
     }
 
-    fn open(&self, source: &ModelSource, progress: Progress) -> Result<Embedder> {
-        Embedder::open(source, &self.index_dir, Store::reader_in(&self.index_dir)?, progress)
+    fn open(&self, choice: &ModelChoice, progress: Progress) -> Result<Embedder> {
+        Embedder::open(choice, &self.index_dir, Store::reader_in(&self.index_dir)?, progress)
     }
 
     fn run(&self) {
@@ -128,12 +124,12 @@ impl EmbeddingWorker {
             if state.is_closed {
                 return;
             }
-            let (source, corpus, generation) =
-                (state.source.clone(), state.corpus.clone(), state.generation);
+            let (choice, corpus, generation) =
+                (state.choice.clone(), state.corpus.clone(), state.generation);
             drop(state);
-            embedder.take_if(|embedder: &mut Embedder| Some(&embedder.source) != source.as_ref());
-            let outcome = source.as_ref().map_or(Ok(()), |source| {
-                self.attend(&mut embedder, source, corpus.as_ref(), generation)
+            embedder.take_if(|embedder: &mut Embedder| Some(&embedder.choice) != choice.as_ref());
+            let outcome = choice.as_ref().map_or(Ok(()), |choice| {
+                self.attend(&mut embedder, choice, corpus.as_ref(), generation)
             });
             drop(corpus);
             mimalloc::collect(true);
@@ -143,17 +139,17 @@ impl EmbeddingWorker {
                     .wait_while(&mut self.state.lock(), |state| state.generation == generation);
                 continue;
             };
-            let message = format!("{error}. What is not embedded is matched by words alone");
+            let message = format!("{error}. Search goes on without it");
             if failure.as_ref() != Some(&message) {
                 tracing::warn!("{}", failure.insert(message));
             }
             // What is in memory stays in use. Only a model that failed to load is too costly to try
             // again at each save.
             let embeddings = embedder.as_ref().map(|embedder| embedder.embeddings.clone());
-            self.report(source.as_ref(), embeddings.map_or(Readiness::Failed, Readiness::Ready));
+            self.report(choice.as_ref(), embeddings.map_or(Readiness::Failed, Readiness::Ready));
             let is_same = |state: &mut State| match embedder {
                 Some(_) => state.generation == generation,
-                None => state.source == source && !state.is_closed,
+                None => state.choice == choice && !state.is_closed,
             };
             self.changed.wait_while_for(&mut self.state.lock(), is_same, RETRY_INTERVAL);
         }
@@ -162,24 +158,27 @@ impl EmbeddingWorker {
     fn attend(
         &self,
         embedder: &mut Option<Embedder>,
-        source: &ModelSource,
+        choice: &ModelChoice,
         corpus: Option<&Corpus>,
         generation: u64,
     ) -> Result<()> {
         let embedder = match embedder {
             Some(embedder) => embedder,
-            None => embedder.insert(self.open(source, &|_, _, _| {})?),
+            None => embedder.insert(self.open(choice, &|_, _, _| {})?),
         };
+        let reranker = embedder.load_reranker(&|_, _, _| {});
         let Some(corpus) = corpus else { return Ok(()) };
         embedder.recall(corpus)?;
-        self.report(Some(source), Readiness::Ready(embedder.embeddings.clone()));
-        embedder.catch_up(corpus, &|| self.state.lock().generation != generation, &|_, _, _| {})
+        self.report(Some(choice), Readiness::Ready(embedder.embeddings.clone()));
+        embedder
+            .catch_up(corpus, &|| self.state.lock().generation != generation, &|_, _, _| {})
+            .and(reranker)
     }
 
     /// Unless another model has been chosen meanwhile.
-    fn report(&self, source: Option<&ModelSource>, readiness: Readiness) {
+    fn report(&self, choice: Option<&ModelChoice>, readiness: Readiness) {
         let mut state = self.state.lock();
-        if state.source.as_ref() == source && !state.is_closed {
+        if state.choice.as_ref() == choice && !state.is_closed {
             state.readiness = readiness;
             self.changed.notify_all();
         }

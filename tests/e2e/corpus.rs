@@ -40,3 +40,19 @@ fn the_sample_questions_find_their_documents_and_answers() {
         }
     }
 }
+
+#[test]
+fn everyday_questions_open_with_the_passage_that_answers() {
+    let site = sample();
+    for user in ["sam", "omar"] {
+        let mut reader = site.serve(&["--user", user]);
+        for (question, answer) in [
+            ("I was charged twice", "pending authorisation"),
+            ("how long does a refund take", "working days"),
+        ] {
+            let best = reader.best(question);
+            assert_eq!(best["path"], "refunds-and-payments.md", "{user}: {best}");
+            assert_mentions(&best["snippet"], answer);
+        }
+    }
+}

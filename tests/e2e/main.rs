@@ -6,6 +6,7 @@
 #![cfg(unix)]
 
 mod access;
+mod answers;
 mod browse;
 mod cli;
 mod corpus;
@@ -20,6 +21,7 @@ mod http;
 mod identity;
 mod index_dir;
 mod links;
+mod listing;
 mod model;
 mod models;
 mod protocol;
@@ -32,6 +34,7 @@ mod storage;
 mod support;
 mod tools;
 mod upgrade;
+mod words;
 
 /// `tests/semantic` shares the support code, and has its own of these two.
 fn adapt(_: &mut std::process::Command) {}

@@ -47,7 +47,7 @@ fn a_document_matches_once_by_any_word_or_its_path_and_ties_go_by_id() {
     let site = Site::with(&[("tools/saw.md", "Sharp.")]);
     let mut reader = site.reader();
     for path in ["k.md", "z.md", "b.md"] {
-        site.write(path, page("Twin", twin));
+        site.write(path, page(&path.replace(".md", " twin"), twin));
         assert_eq!(reader.found("sharp"), ["tools/saw.md"]);
     }
     assert_eq!(reader.found("ladder xylophone"), ["b.md", "k.md", "z.md"]);
@@ -245,12 +245,12 @@ fn synonyms_work_both_ways_for_the_folder_or_one_tenant_and_apply_live() {
         site.write(format!("{tenant}/b.md"), "The lorry leaves early.");
     }
     let [mut east, mut west] = ["east", "west"].map(|name| site.serve(&["--tenant", name]));
-    assert_eq!(east.found("wfh truck"), NONE);
-    let (shared, own) = ("[['wfh', 'remote working']]", "[['lorry', 'truck']]");
+    assert_eq!(east.found("rwa hgv"), NONE);
+    let (shared, own) = ("[['rwa', 'remote working']]", "[['lorry', 'hgv']]");
     site.write(CONFIG, format!("synonyms = {shared}\n{tenants}synonyms = {own}\n"));
-    assert_eq!(east.found("WFH truck"), ["a.md"]);
-    assert_eq!(sorted(west.found("WFH truck")), ["a.md", "b.md"]);
-    site.write("east/c.md", "WFH on Fridays.");
+    assert_eq!(east.found("RWA hgv"), ["a.md"]);
+    assert_eq!(sorted(west.found("RWA hgv")), ["a.md", "b.md"]);
+    site.write("east/c.md", "RWA on Fridays.");
     assert_eq!(sorted(east.found("remote working")), ["a.md", "c.md"]);
 }
 
@@ -258,7 +258,7 @@ fn synonyms_work_both_ways_for_the_folder_or_one_tenant_and_apply_live() {
 fn filters_apply_in_both_tools_before_the_best_matches_are_chosen() {
     let site = Site::new();
     for n in 0..60 {
-        site.write(format!("loud/{n}.md"), page("Budget", "Budget, budget."));
+        site.write(format!("loud/{n}.md"), page("Budget", &format!("Budget, budget {n}.")));
     }
     for (path, head) in [
         ("hr/a.md", "---\nTeam: people\ntags: [pay, annual review]\nyear: 2025\n---"),

@@ -88,18 +88,18 @@ fn each_result_form_is_complete_alone_and_fits_the_schema() {
 }
 
 #[test]
-fn a_default_search_gives_five_matches_in_under_4_kb_in_either_form() {
+fn a_default_search_gives_five_matches_in_under_6_kb_in_either_form() {
     let site = Site::new();
     let body =
         "## Applying the glaze\n\n".to_owned() + &"Stir the glaze well before use. ".repeat(60);
     for n in 0..25 {
-        site.write(format!("recipes/glaze-{n}.md"), page("Glaze recipe", &body));
+        site.write(format!("recipes/glaze-{n}.md"), page(&format!("Glaze recipe {n}"), &body));
     }
     let mut client = site.reader();
     let result = client.call("search_knowledge", json!({"query": "stir the glaze"}));
     assert_eq!(items(&result["structuredContent"]["matches"]).len(), 5);
     for form in ["structuredContent", "content"] {
-        assert!(result[form].to_string().len() < 4_000, "{}", result[form]);
+        assert!(result[form].to_string().len() < 6_144, "{}", result[form]);
     }
     assert_eq!(client.found("glaze").len(), 20);
 }

@@ -15,6 +15,7 @@ mod support;
 
 mod models;
 mod ranking;
+mod reranking;
 mod vectors;
 
 use std::path::{Path, PathBuf};

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use super::term_buffer::{NONE, TermBuffer, TermId};
 use super::{
-    Guess, Language, Stems, Token, fold, glyph_term, is_spellable, normalise, parts, scan, whole,
+    Guess, Language, Stems, Token, fold, glyph_term, is_acronym, normalise, parts, scan, spelling,
+    whole, without_prefixes,
 };
 
 /// Bounds the memory for one document. Natural text of any allowed length stays far below it.
@@ -20,11 +21,11 @@ pub struct Analyzer {
     /// Counts documents.
     document: u32,
     /// By language, and by whether it may be English.
-    known: [[KnownWords; 2]; Language::COUNT],
+    known: Vec<[KnownWords; 2]>,
     vocabulary: Vocabulary,
     /// How many more new words the document may bring.
     words_left: u32,
-    /// The folded words met since the document began.
+    /// The spellings of the words met since the document began.
     spellings: Vec<TermId>,
 }
 
@@ -57,6 +58,7 @@ type WordTerms = (Vec<String>, Option<String>);
 
 impl Analyzer {
     pub fn begin_document(&mut self, guess: Guess) {
+        self.known.resize_with(Language::COUNT, Default::default);
         self.guess = guess;
         self.document += 1;
         self.words_left = MAX_DISTINCT_WORDS;
@@ -181,16 +183,23 @@ impl Vocabulary {
 
 fn learn_word(word: &str, Guess { language, may_be_english }: Guess) -> WordTerms {
     let languages = || [language].into_iter().chain(may_be_english.then_some(Language::ENGLISH));
+    let folded = fold(word);
     let mut terms: Vec<_> = [word]
         .into_iter()
         .chain(parts(word))
+        .chain(without_prefixes(&folded))
         .flat_map(|word| {
             languages().flat_map(move |language| Stems::of(word, language).into_terms())
         })
         .collect();
+    let is_function_word = language.is_function_word(&folded);
+    // "IT" and "US" get a term that "it" and "us" lack.
+    if is_acronym(word) && (is_function_word || Language::ENGLISH.is_function_word(&folded)) {
+        terms.push(glyph_term(word));
+    }
     terms.sort_unstable();
     terms.dedup();
-    (terms, Some(fold(word)).filter(|word| is_spellable(word) && !language.is_function_word(word)))
+    (terms, spelling(word).filter(|_| !is_function_word))
 }
 
 fn learn_compound(compound: &str, guess: Guess) -> WordTerms {

@@ -1,4 +1,4 @@
-//! The languages that have a stemmer, and telling which one a document is in.
+//! The languages that are told apart, and telling which one a document is in.
 
 use std::borrow::Cow;
 use std::sync::{LazyLock, OnceLock};
@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use frostem::{Algorithm, Stemmer};
 use whatlang::{Detector, Lang};
 
+use super::words::is_glyph;
 use super::{arabic, fold};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,40 +19,48 @@ enum Script {
     Arabic,
     Devanagari,
     Tamil,
+    Hebrew,
+    /// Matched by characters, not by words.
+    Unspaced,
 }
 
 /// The first language of a script stems that script's words in documents of other scripts.
 /// The code names a list of function words. The search index stores places in this table.
-const LANGUAGES: [(Lang, Algorithm, Script, &str); 29] = [
-    (Lang::Eng, Algorithm::English, Script::Latin, "en"),
-    (Lang::Deu, Algorithm::German, Script::Latin, "de"),
-    (Lang::Fra, Algorithm::French, Script::Latin, "fr"),
-    (Lang::Spa, Algorithm::Spanish, Script::Latin, "es"),
-    (Lang::Por, Algorithm::Portuguese, Script::Latin, "pt"),
-    (Lang::Ita, Algorithm::Italian, Script::Latin, "it"),
-    (Lang::Nld, Algorithm::Dutch, Script::Latin, "nl"),
-    (Lang::Swe, Algorithm::Swedish, Script::Latin, "sv"),
-    (Lang::Dan, Algorithm::Danish, Script::Latin, "da"),
-    (Lang::Nob, Algorithm::Norwegian, Script::Latin, "no"),
-    (Lang::Fin, Algorithm::Finnish, Script::Latin, "fi"),
-    (Lang::Pol, Algorithm::Polish, Script::Latin, "pl"),
-    (Lang::Ces, Algorithm::Czech, Script::Latin, "cs"),
-    (Lang::Hun, Algorithm::Hungarian, Script::Latin, "hu"),
-    (Lang::Ron, Algorithm::Romanian, Script::Latin, "ro"),
-    (Lang::Tur, Algorithm::Turkish, Script::Latin, "tr"),
-    (Lang::Cat, Algorithm::Catalan, Script::Latin, "ca"),
-    (Lang::Est, Algorithm::Estonian, Script::Latin, "et"),
-    (Lang::Lit, Algorithm::Lithuanian, Script::Latin, "lt"),
-    (Lang::Ind, Algorithm::Indonesian, Script::Latin, "id"),
-    (Lang::Hrv, Algorithm::Serbian, Script::Latin, "hr"),
-    (Lang::Ell, Algorithm::Greek, Script::Greek, "el"),
-    (Lang::Rus, Algorithm::Russian, Script::Cyrillic, "ru"),
-    (Lang::Hye, Algorithm::Armenian, Script::Armenian, "hy"),
-    (Lang::Ara, Algorithm::Arabic, Script::Arabic, "ar"),
-    (Lang::Pes, Algorithm::Persian, Script::Arabic, "fa"),
-    (Lang::Hin, Algorithm::Hindi, Script::Devanagari, "hi"),
-    (Lang::Nep, Algorithm::Nepali, Script::Devanagari, "ne"),
-    (Lang::Tam, Algorithm::Tamil, Script::Tamil, "ta"),
+const LANGUAGES: [(Lang, Option<Algorithm>, Script, &str); 34] = [
+    (Lang::Eng, Some(Algorithm::English), Script::Latin, "en"),
+    (Lang::Deu, Some(Algorithm::German), Script::Latin, "de"),
+    (Lang::Fra, Some(Algorithm::French), Script::Latin, "fr"),
+    (Lang::Spa, Some(Algorithm::Spanish), Script::Latin, "es"),
+    (Lang::Por, Some(Algorithm::Portuguese), Script::Latin, "pt"),
+    (Lang::Ita, Some(Algorithm::Italian), Script::Latin, "it"),
+    (Lang::Nld, Some(Algorithm::Dutch), Script::Latin, "nl"),
+    (Lang::Swe, Some(Algorithm::Swedish), Script::Latin, "sv"),
+    (Lang::Dan, Some(Algorithm::Danish), Script::Latin, "da"),
+    (Lang::Nob, Some(Algorithm::Norwegian), Script::Latin, "no"),
+    (Lang::Fin, Some(Algorithm::Finnish), Script::Latin, "fi"),
+    (Lang::Pol, Some(Algorithm::Polish), Script::Latin, "pl"),
+    (Lang::Ces, Some(Algorithm::Czech), Script::Latin, "cs"),
+    (Lang::Hun, Some(Algorithm::Hungarian), Script::Latin, "hu"),
+    (Lang::Ron, Some(Algorithm::Romanian), Script::Latin, "ro"),
+    (Lang::Tur, Some(Algorithm::Turkish), Script::Latin, "tr"),
+    (Lang::Cat, Some(Algorithm::Catalan), Script::Latin, "ca"),
+    (Lang::Est, Some(Algorithm::Estonian), Script::Latin, "et"),
+    (Lang::Lit, Some(Algorithm::Lithuanian), Script::Latin, "lt"),
+    (Lang::Ind, Some(Algorithm::Indonesian), Script::Latin, "id"),
+    (Lang::Hrv, Some(Algorithm::Serbian), Script::Latin, "hr"),
+    (Lang::Ell, Some(Algorithm::Greek), Script::Greek, "el"),
+    (Lang::Rus, Some(Algorithm::Russian), Script::Cyrillic, "ru"),
+    (Lang::Hye, Some(Algorithm::Armenian), Script::Armenian, "hy"),
+    (Lang::Ara, Some(Algorithm::Arabic), Script::Arabic, "ar"),
+    (Lang::Pes, Some(Algorithm::Persian), Script::Arabic, "fa"),
+    (Lang::Hin, Some(Algorithm::Hindi), Script::Devanagari, "hi"),
+    (Lang::Nep, Some(Algorithm::Nepali), Script::Devanagari, "ne"),
+    (Lang::Tam, Some(Algorithm::Tamil), Script::Tamil, "ta"),
+    (Lang::Heb, None, Script::Hebrew, "he"),
+    (Lang::Cmn, None, Script::Unspaced, "zh"),
+    (Lang::Jpn, None, Script::Unspaced, "ja"),
+    (Lang::Kor, None, Script::Unspaced, "ko"),
+    (Lang::Tha, None, Script::Unspaced, "th"),
 ];
 
 /// What the published lists lack. Being rare in documents, these would count as a question's most
@@ -145,6 +154,7 @@ impl Language {
         let is_doubtful = (may_be_english || sample.len() < TELLING_BYTES)
             && words.filter(is_own).collect::<HashSet<_>>().len() < TELLING_WORDS;
         Some(match whatlang::detect_script(sample)? {
+            _ if LANGUAGES[language.number()].2 == Script::Unspaced => language.code(),
             Latin if is_doubtful || LANGUAGES[language.number()].2 != Script::Latin => return None,
             Mandarin => "zh",
             Hiragana | Katakana => "ja",
@@ -152,8 +162,13 @@ impl Language {
             Hebrew => "he",
             Thai => "th",
             script if script != Latin && language == Self::ENGLISH => "und",
-            _ => LANGUAGES[language.number()].3,
+            _ => language.code(),
         })
+    }
+
+    /// Its two letters in ISO 639.
+    pub fn code(self) -> &'static str {
+        LANGUAGES[self.number()].3
     }
 
     pub(super) fn tag(self) -> char {
@@ -165,6 +180,13 @@ impl Language {
     pub fn guess(sample: &str) -> Guess {
         static DETECTOR: LazyLock<Detector> =
             LazyLock::new(|| Detector::with_allowlist(LANGUAGES.map(|(lang, ..)| lang).to_vec()));
+        // Technical text in these scripts has more Latin letters than its own.
+        let glyphs: String =
+            if sample.is_ascii() { String::new() } else { sample.matches(is_glyph).collect() };
+        if let Some(language) = Self::of_glyphs(&glyphs).filter(|_| glyphs.len() * 5 > sample.len())
+        {
+            return Guess { language, may_be_english: false };
+        }
         let words = || sample.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1);
         // The detector takes longer than all the rest of indexing a page.
         let (signs, all) = sample.split_ascii_whitespace().fold((0, 0), |(signs, all), word| {
@@ -191,6 +213,11 @@ impl Language {
         guess.unwrap_or(english)
     }
 
+    fn of_glyphs(glyphs: &str) -> Option<Self> {
+        let language = (!glyphs.is_empty()).then(|| whatlang::detect_lang(glyphs))??;
+        LANGUAGES.iter().position(|(lang, ..)| *lang == language).map(|number| Self(number as u8))
+    }
+
     /// The language that stems a folded word in a document of this language, if any does.
     pub fn for_word(self, word: &str) -> Option<Self> {
         let script = match word.chars().next()? as u32 {
@@ -201,6 +228,7 @@ impl Language {
             0x370..=0x3ff => Script::Greek,
             0x400..=0x52f => Script::Cyrillic,
             0x530..=0x58f => Script::Armenian,
+            0x5d0..=0x5ea => Script::Hebrew,
             0x600..=0x6ff => Script::Arabic,
             0x900..=0x97f => Script::Devanagari,
             0xb80..=0xbff => Script::Tamil,
@@ -214,13 +242,14 @@ impl Language {
 
     /// Whether the language writes "track gauge" as one word.
     pub fn joins_words(self) -> bool {
-        matches!(LANGUAGES[self.number()].3, "de" | "nl" | "sv" | "da" | "no" | "fi" | "et" | "hu")
+        matches!(self.code(), "de" | "nl" | "sv" | "da" | "no" | "fi" | "et" | "hu")
     }
 
     pub(super) fn stem(self, word: &str) -> Cow<'_, str> {
         match LANGUAGES[self.number()].1 {
-            Algorithm::Arabic => Cow::Owned(arabic::stem(word)),
-            algorithm => Stemmer::new(algorithm).stem(word),
+            Some(Algorithm::Arabic) => Cow::Owned(arabic::stem(word)),
+            Some(algorithm) => Stemmer::new(algorithm).stem(word),
+            None => Cow::Borrowed(word),
         }
     }
 
@@ -229,7 +258,7 @@ impl Language {
         static LISTS: [OnceLock<HashSet<String>>; Language::COUNT] =
             [const { OnceLock::new() }; Language::COUNT];
         let list = LISTS[self.number()].get_or_init(|| {
-            let code = LANGUAGES[self.number()].3;
+            let code = self.code();
             let listed = stop_words::lookup(code).unwrap_or_default();
             let asking = QUESTION_WORDS
                 .iter()

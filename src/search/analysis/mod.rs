@@ -14,7 +14,7 @@ pub use fold::fold;
 pub use highlight::Highlighter;
 pub use language::{Guess, Language};
 pub use term_buffer::{TermBuffer, TermId};
-pub use terms::{Stems, glyph_term, is_spellable, parts, whole};
+pub use terms::{Stems, glyph_term, is_acronym, parts, spelling, whole, without_prefixes};
 pub use words::{Token, normalise, scan};
 
 /// Gives a text's words as written, and its characters where it has no spaces.

@@ -3,7 +3,7 @@
 use super::{Language, fold};
 
 /// A term starts with the tag of the language that stemmed it, or with this.
-const UNSTEMMED: char = '_';
+const UNSTEMMED: char = '=';
 
 /// A word's terms in one language.
 pub struct Stems {
@@ -15,6 +15,8 @@ pub struct Stems {
 
 impl Stems {
     pub fn of(word: &str, language: Language) -> Self {
+        // No stemmer knows that "NDAs" is a plural.
+        let word = word.strip_suffix('s').filter(|rest| is_acronym(rest)).unwrap_or(word);
         let folded = fold(word);
         let Some(language) = language.for_word(&folded) else {
             return Self { plain: glyph_term(&folded), accented: None };
@@ -29,6 +31,20 @@ impl Stems {
     pub fn into_terms(self) -> impl Iterator<Item = String> {
         [self.plain].into_iter().chain(self.accented)
     }
+}
+
+pub fn is_acronym(word: &str) -> bool {
+    word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase())
+}
+
+/// A Hebrew word without one, two and three of the letters that are written in front of a word
+/// for "and", "the", "in" and the like. Which of them belong to the word, only a reader can tell.
+pub fn without_prefixes(word: &str) -> impl Iterator<Item = &str> {
+    let shorter = |word: &&'_ str| -> Option<usize> {
+        let rest = word.strip_prefix(['ו', 'ה', 'ב', 'ל', 'מ', 'ש', 'כ'])?;
+        (rest.chars().count() >= 3).then_some(word.len() - rest.len())
+    };
+    std::iter::successors(Some(word), move |word| Some(&word[shorter(word)?..])).skip(1).take(3)
 }
 
 /// The term for text that no language stems.
@@ -90,9 +106,10 @@ pub fn parts(word: &str) -> Vec<&str> {
     parts
 }
 
-/// Whether a folded word is one that spelling correction deals in.
-pub fn is_spellable(folded: &str) -> bool {
-    (4..=30).contains(&folded.chars().count()) && folded.chars().all(char::is_alphabetic)
+/// A word in lower case and with its accents, if it is one that has a spelling.
+pub fn spelling(word: &str) -> Option<String> {
+    let is_word = (2..=30).contains(&word.chars().count()) && word.chars().all(char::is_alphabetic);
+    is_word.then(|| word.to_lowercase())
 }
 
 #[cfg(test)]

@@ -17,7 +17,6 @@ impl ModelSource {
     }
 
     /// Downloads the model if this is its first use.
-    #[cfg_attr(not(test), expect(dead_code, reason = "search does not rerank yet"))]
     pub fn load_reranker(&self, progress: Progress) -> Result<Reranker> {
         self.load_with(Reranker::new, "a BERT cross-encoder with one output", progress)
     }

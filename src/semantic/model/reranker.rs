@@ -57,7 +57,6 @@ impl Reranker {
     }
 
     /// The two-letter codes of the languages that it was trained on. Empty for all.
-    #[cfg_attr(not(test), expect(dead_code, reason = "search does not rerank yet"))]
     pub fn languages(&self) -> &[String] {
         &self.languages
     }

@@ -30,7 +30,6 @@ impl ModelSource {
         }
     }
 
-    #[cfg_attr(not(test), expect(dead_code, reason = "search does not rerank yet"))]
     pub fn default_reranker() -> Self {
         Self::Hub(RERANKER.to_owned())
     }

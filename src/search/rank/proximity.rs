@@ -1,35 +1,34 @@
 //! How close together a document has the query's words.
 
-/// Half a passage, in words.
-const HALF: u32 = 48;
-/// BM25's parameters: how slowly a count saturates, and how much length discounts it.
-const K1: f32 = 1.2;
-const B: f32 = 0.75;
+use crate::search::weights;
+
+/// Half a window, in words.
+pub const HALF: u32 = 48;
 
 /// A term's positions in one document.
 pub struct Occurrences {
     pub positions: Vec<u32>,
+    /// What [`Self::value`] would be if none of it went to related words.
+    pub full_value: f32,
     /// Its weight times its IDF.
     pub value: f32,
     pub place: Option<u32>,
     pub is_in_title: bool,
-}
-
-pub struct Passage {
-    pub score: f32,
-    /// Of the most valuable word in it.
-    pub position: u32,
+    pub is_in_path: bool,
+    /// Its number among the query's terms.
+    pub term: usize,
 }
 
 /// BM25's worth of a count in a text of some length: 1 for one occurrence at the average length,
 /// and never much over 2.
 pub fn saturate(count: f32, relative_length: f32) -> f32 {
-    count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * relative_length))
+    count * (weights::K1 + 1.0)
+        / (count + weights::K1 * (1.0 - weights::B + weights::B * relative_length))
 }
 
-/// The best of the passages that cover the document, each overlapping the next by half.
-/// The title is read as part of each.
-pub fn best(terms: &[Occurrences], length: u32) -> Passage {
+/// The score of each window that covers a document, where each overlaps the next by half. The
+/// title is read as part of each.
+pub fn windows(terms: &[Occurrences], length: u32) -> Vec<f32> {
     let mut scores = vec![0.0; (length / HALF + 1) as usize];
     let mut from_title = 0.0;
     for term in terms {
@@ -53,33 +52,27 @@ pub fn best(terms: &[Occurrences], length: u32) -> Passage {
             previous = Some(number);
         }
     }
-    let (number, score) =
-        (0u32..).zip(scores).fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best });
-    let span = number * HALF..(number + 2) * HALF;
-    let inside = terms.iter().filter_map(|term| {
-        let first = *term
-            .positions
-            .get(term.positions.partition_point(|&position| position < span.start))?;
-        span.contains(&first).then_some((term.value, first))
-    });
-    let position = inside.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, position)| position);
-    Passage { score: from_title + score, position }
+    scores.iter_mut().for_each(|score| *score += from_title);
+    scores
 }
 
 /// Rewards neighbours in the query for being neighbours in the document. `terms` are in the query's
 /// order.
-pub fn nearness(terms: &[Occurrences]) -> f32 {
-    let words: Vec<_> = terms.iter().filter_map(|term| Some((term.place?, term))).collect();
-    let pairs = words.array_windows().map(|[(first_place, first), (second_place, second)]| {
+pub fn proximity(terms: &[Occurrences]) -> f32 {
+    let mut words = terms.iter().filter_map(|term| Some((term.place?, term))).peekable();
+    let mut score = 0.0;
+    while let (Some((first_place, first)), Some((second_place, second))) =
+        (words.next(), words.peek())
+    {
         // As far apart as in the query, with one word to spare.
-        let reach = second_place.saturating_sub(*first_place).min(3) + 1;
+        let reach = second_place.saturating_sub(first_place).min(3) + 1;
         let mut later = second.positions.iter().peekable();
-        let is_followed = |&&position: &&u32| {
+        let is_followed = |&position: &u32| {
             while later.next_if(|&&next| next <= position).is_some() {}
             later.peek().is_some_and(|&&next| next - position <= reach)
         };
-        let count = first.positions.iter().filter(is_followed).take(16).count();
-        f32::midpoint(first.value, second.value) * saturate(count as f32, 1.0)
-    });
-    pairs.sum()
+        let count = first.positions.iter().copied().filter(is_followed).take(16).count();
+        score += f32::midpoint(first.full_value, second.full_value) * saturate(count as f32, 1.0);
+    }
+    score
 }

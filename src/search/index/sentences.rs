@@ -1,15 +1,23 @@
 //! Cutting a block of plain text at the places where a snippet may start.
 
-use super::snippet::MAX_CHARACTERS;
+use super::Role;
 use crate::text::is_longer;
 
+/// Of a snippet.
+pub const MAX_CHARACTERS: usize = 300;
 /// A sentence too long for a snippet is cut into clauses of at most this many characters.
 const CLAUSE_CHARACTERS: usize = 90;
 const STOPS: [char; 8] = ['.', '!', '?', '。', '！', '？', '؟', '।'];
 const ABBREVIATIONS: [&str; 10] = ["Mr", "Mrs", "Ms", "Dr", "St", "No", "vs", "Inc", "Nr", "bzw"];
 
-/// Gives all of `text` in order: each piece, and whether it starts a sentence.
-pub fn split<'a>(text: &'a str, is_code: bool, mut emit: impl FnMut(&'a str, bool)) {
+/// Gives all of a block in order, each piece with its role. `first` is that of the first.
+pub fn split<'a>(text: &'a str, first: Role, mut emit: impl FnMut(&'a str, Role)) {
+    let is_one_piece = matches!(first, Role::TableHeader | Role::BoldHeading | Role::Label);
+    if is_one_piece && !is_longer(text, MAX_CHARACTERS) {
+        return emit(text, first);
+    }
+    let (is_code, mut role) = (first == Role::Code, first);
+    let is_uniform = matches!(first, Role::Code | Role::Description | Role::Metadata);
     let mut rest = text;
     let is_ascii = text.is_ascii();
     while !rest.is_empty() {
@@ -26,12 +34,12 @@ pub fn split<'a>(text: &'a str, is_code: bool, mut emit: impl FnMut(&'a str, boo
         let (mut sentence, after) = rest.split_at(length);
         rest = after;
         let is_long = is_longer(sentence, MAX_CHARACTERS);
-        let mut is_start = true;
         while !sentence.is_empty() {
             let (piece, after) =
                 sentence.split_at(if is_long { clause_length(sentence) } else { sentence.len() });
-            emit(piece, is_start);
-            (sentence, is_start) = (after, false);
+            emit(piece, if is_uniform { first } else { role });
+            (sentence, role) =
+                (after, if after.is_empty() { Role::Sentence } else { Role::Clause });
         }
     }
 }
@@ -84,7 +92,9 @@ mod tests {
 
     fn pieces(text: &str, is_code: bool) -> Vec<&str> {
         let mut pieces = Vec::new();
-        split(text, is_code, |piece, _| pieces.push(piece));
+        split(text, if is_code { Role::Code } else { Role::Paragraph }, |piece, _| {
+            pieces.push(piece)
+        });
         pieces
     }
 

@@ -12,8 +12,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use zstd::zstd_safe::{self, CCtx, DCtx};
 
-use super::{Texts, fault};
-use crate::formats::tree::Trail;
+use super::{Context, Role, Texts, fault};
 use crate::model::Document;
 use crate::text::count_lines;
 
@@ -35,26 +34,13 @@ fn needs_markdown(size: u64) -> bool {
     size <= MAX_DICTIONARY_BYTES
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Role {
-    /// Also a list item or a table row.
-    Sentence,
-    /// Goes on with a sentence that is too long for a snippet.
-    Clause,
-    Code,
-    /// Of the front matter's description.
-    Description,
-    /// The title or a keyword: searchable, and shown only if there is nothing else.
-    Label,
-    /// With its level.
-    Heading(u8),
-}
-
 /// In columns, which compress better than rows.
 #[derive(Default, Serialize, Deserialize)]
 struct Stored<Text> {
     first_position: u32,
     first_line: u32,
+    /// The positions of the first pieces, which an earlier page has too.
+    repeated: Vec<(u32, u32)>,
     roles: Vec<Role>,
     /// How many positions and bytes each piece takes.
     positions: Vec<u32>,
@@ -78,23 +64,41 @@ pub struct Piece<'a> {
     /// The position of its first word, and the one after its last.
     pub start: u32,
     pub end: u32,
+    /// It stands on an earlier page, and here only tells the context.
+    pub is_repeated: bool,
 }
 
 impl<'a> Page<'a> {
-    /// A later page starts with the headings that it stands under.
+    /// A later page starts with what it stands under.
     pub fn read(page: &'a [u8]) -> crate::Result<Self> {
         Self::parse(page).ok_or_else(|| fault("a page of it cannot be read"))
     }
 
     fn parse(page: &'a [u8]) -> Option<Self> {
-        let Stored { first_position, first_line, roles, positions, bytes, names, mut text } =
-            postcard::from_bytes::<Stored<&str>>(page).ok()?;
+        let Stored {
+            first_position,
+            first_line,
+            repeated,
+            roles,
+            positions,
+            bytes,
+            names,
+            mut text,
+        } = postcard::from_bytes::<Stored<&str>>(page).ok()?;
         let mut pieces = Vec::with_capacity(roles.len());
         let mut start = first_position;
         for ((role, positions), bytes) in roles.into_iter().zip(positions).zip(bytes) {
             let own;
             (own, text) = text.split_at_checked(bytes as usize)?;
-            pieces.push(Piece { role, text: own, start, end: start + positions });
+            let earlier = repeated.get(pieces.len()).copied();
+            let (from, end) = earlier.unwrap_or((start, start + positions));
+            pieces.push(Piece {
+                role,
+                text: own,
+                start: from,
+                end,
+                is_repeated: earlier.is_some(),
+            });
             start += positions;
         }
         Some(Self { pieces, first_line, names })
@@ -118,8 +122,14 @@ pub struct PageWriter {
     position: u32,
     /// Of the end of the text.
     line: u32,
-    /// Each heading's text and name.
-    trail: Trail<(String, Option<String>)>,
+    context: Context<Repeated>,
+}
+
+/// A piece that later pages may start with.
+struct Repeated {
+    text: String,
+    name: Option<String>,
+    span: (u32, u32),
 }
 
 impl PageWriter {
@@ -140,16 +150,21 @@ impl PageWriter {
 
     /// Adds a piece whose words run from the end of the last one to `end`.
     pub fn push(&mut self, role: Role, text: &str, end: u32) {
-        self.turn_to(page_of(self.position));
-        self.open.push(role, text, end - self.position);
-        self.position = end;
-        self.line += count_lines(text);
+        self.push_named(role, text, None, end);
     }
 
-    pub fn push_heading(&mut self, level: u8, text: &str, name: Option<String>, end: u32) {
-        self.push(Role::Heading(level), text, end);
+    /// The same for a heading, with its section's name unless that follows from its text.
+    pub fn push_named(&mut self, role: Role, text: &str, name: Option<String>, end: u32) {
+        self.turn_to(page_of(self.position));
+        self.open.push(role, text, end - self.position);
         self.open.name_last(name.clone());
-        self.trail.enter(level, (text.replace('\n', " "), name));
+        self.context.pass(role, || Repeated {
+            text: text.replace('\n', " "),
+            name,
+            span: (self.position, end),
+        });
+        self.position = end;
+        self.line += count_lines(text);
     }
 
     /// At least one page, and one for every position.
@@ -167,8 +182,11 @@ impl PageWriter {
                 first_line: self.line,
                 ..Stored::default()
             };
-            for (level, (text, name)) in self.trail.iter() {
-                self.open.push(Role::Heading(*level), text, 0);
+            let mut repeated: Vec<_> = self.context.pieces().collect();
+            repeated.sort_by_key(|(_, piece)| piece.span);
+            for (role, Repeated { text, name, span }) in repeated {
+                self.open.repeated.push(*span);
+                self.open.push(role, text, 0);
                 self.open.name_last(name.clone());
             }
         }

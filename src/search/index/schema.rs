@@ -7,16 +7,20 @@ use tantivy::schema::{
 };
 
 /// Change it with anything that changes what is indexed. An index of another format is rebuilt.
-pub const FORMAT: &str = "pressmark-3";
+pub const FORMAT: &str = "pressmark-5";
 
 /// A document is one row, followed by a row for each further page of its text.
 pub struct Fields {
     pub schema: Schema,
     /// One text of one document at one path. All its rows have it, and are deleted by it.
-    pub edition: Field,
+    pub row_id: Field,
     pub key: Field,
     pub fingerprint: Field,
     pub language: Field,
+    /// Shared by documents that may be copies of each other.
+    pub name_digest: Field,
+    /// Its path names an edition other than the current one.
+    pub is_edition: Field,
     /// Some of its words were not indexed.
     pub is_partial: Field,
     pub body_length: Field,
@@ -27,6 +31,7 @@ pub struct Fields {
     pub path: Field,
     /// A digest of the whole title, and of each alias.
     pub exact_title: Field,
+    /// Each distinct word as it is written, in lower case.
     pub spellings: Field,
     pub page: Field,
 }
@@ -46,11 +51,13 @@ pub static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         headings: terms("headings", IndexRecordOption::Basic),
         path: terms("path", IndexRecordOption::Basic),
         spellings: terms("spellings", IndexRecordOption::Basic),
-        edition: terms("edition", IndexRecordOption::Basic),
+        row_id: terms("row_id", IndexRecordOption::Basic),
         exact_title: terms("exact_title", IndexRecordOption::Basic),
         key: builder.add_u64_field("key", FAST),
         fingerprint: builder.add_u64_field("fingerprint", FAST),
         language: builder.add_u64_field("language", FAST),
+        name_digest: builder.add_u64_field("name_digest", FAST),
+        is_edition: builder.add_u64_field("is_edition", FAST),
         is_partial: builder.add_u64_field("is_partial", FAST),
         body_length: builder.add_u64_field("body_length", FAST),
         title_length: builder.add_u64_field("title_length", FAST),

@@ -6,16 +6,23 @@ use std::sync::LazyLock;
 use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STATE};
 use tantivy_fst::Automaton;
 
-use super::Scope;
-use super::schema::FIELDS;
+use crate::search::analysis::Language;
+use crate::search::index::{FIELDS, Scope};
 use crate::text::clip;
 
 /// Shorter words are two slips away from too many others.
 const LETTERS_FOR_TWO_SLIPS: usize = 9;
+const LETTERS_FOR_ANY_SLIP: usize = 7;
+pub const MIN_LETTERS: usize = 4;
 
-/// The commonest word that is one slip from a folded word: a letter added, dropped, changed or
+/// Whether a word in lower case is in the dictionary. Its first use takes some milliseconds.
+pub fn is_english(word: &str) -> bool {
+    random_word::all(random_word::Lang::En).binary_search(&word).is_ok()
+}
+
+/// The commonest word that is one slip from a word in lower case: a letter added, dropped, changed or
 /// swapped.
-pub fn correct(scope: &Scope, word: &str) -> tantivy::Result<Option<String>> {
+pub fn correct(scope: &Scope, word: &str, language: Language) -> tantivy::Result<Option<String>> {
     static ONE_SLIP: LazyLock<LevenshteinAutomatonBuilder> =
         LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
     static TWO_SLIPS: LazyLock<LevenshteinAutomatonBuilder> =
@@ -30,6 +37,12 @@ pub fn correct(scope: &Scope, word: &str) -> tantivy::Result<Option<String>> {
             first_letter,
         )?;
     }
+    // Without a dictionary, a short word with another letter is as likely another word as a slip.
+    let is_doubtful = language != Language::ENGLISH && word.chars().count() < LETTERS_FOR_ANY_SLIP;
+    near.retain(|(other, _)| {
+        other.chars().count() >= MIN_LETTERS
+            && !(is_doubtful && strsim::hamming(word, other) == Ok(1))
+    });
     let best = near
         .into_iter()
         .min_by_key(|(other, documents)| (!other.starts_with(first_letter), Reverse(*documents)));

@@ -1,16 +1,16 @@
-//! For languages that write compounds as one word: "Urlaub" finds "Urlaubsantrag", and the reverse.
+//! Finding a word by its start: "config" finds "configuration" and, in languages that write compounds
+//! as one word, "Urlaub" finds "Urlaubsantrag" and the reverse.
 
 use std::cmp::Reverse;
 
 use tantivy::Result;
 
-use super::schema::FIELDS;
-use super::scope::Scope;
 use crate::search::analysis::{Language, Stems};
+use crate::search::index::{FIELDS, Scope};
 
 /// Shorter words turn up inside others by chance.
-const MIN_LETTERS: usize = 4;
-const MAX_COMPOUNDS: usize = 30;
+pub const MIN_LETTERS: usize = 4;
+const MAX_WORDS: usize = 30;
 
 /// A folded word's terms in those of the scope's languages that join words.
 fn terms_of(scope: &Scope, word: &str) -> Vec<String> {
@@ -20,15 +20,24 @@ fn terms_of(scope: &Scope, word: &str) -> Vec<String> {
     scope.languages.iter().filter(joins).map(|language| Stems::of(word, *language).plain).collect()
 }
 
-/// The terms of the commonest longer words that start with a folded word.
-pub fn starting_with(scope: &Scope, word: &str) -> Result<Vec<String>> {
+/// The terms of the commonest compounds that start with a folded word.
+pub fn compounds_of(scope: &Scope, word: &str) -> Result<Vec<String>> {
     let mut longer = Vec::new();
     // A term starts with its language's tag.
     for term in terms_of(scope, word).iter().filter(|term| term.chars().count() > MIN_LETTERS) {
         longer.extend(scope.terms_after(FIELDS.body, term)?);
     }
-    longer.sort_by_key(|(_, documents)| Reverse(*documents));
-    Ok(longer.into_iter().take(MAX_COMPOUNDS).map(|(term, _)| term).collect())
+    Ok(commonest(longer))
+}
+
+/// The commonest longer words that start with some letters in lower case.
+pub fn completions(scope: &Scope, start: &str) -> Result<Vec<String>> {
+    scope.terms_after(FIELDS.spellings, start).map(commonest)
+}
+
+fn commonest(mut words: Vec<(String, usize)>) -> Vec<String> {
+    words.sort_by_key(|(_, documents)| Reverse(*documents));
+    words.into_iter().take(MAX_WORDS).map(|(word, _)| word).collect()
 }
 
 /// The longest known words that a folded word starts and ends with.

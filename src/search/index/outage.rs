@@ -23,7 +23,7 @@ impl Outage {
     }
 }
 
-pub(super) fn check(directory: &Path) -> io::Result<()> {
+pub fn check(directory: &Path) -> io::Result<()> {
     let mut all = WRITES_LEFT.lock();
     let Some(left) = all.get_mut(directory) else { return Ok(()) };
     *left -= 1;

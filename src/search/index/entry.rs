@@ -3,10 +3,11 @@
 use tantivy::TantivyDocument;
 use tantivy::schema::Field;
 
-use super::page::{PageWriter, Role};
+use super::Role;
+use super::editions::EditionPath;
+use super::page::PageWriter;
 use super::schema::FIELDS;
-use super::sentences;
-use super::snippet::MAX_CHARACTERS;
+use super::sentences::{self, MAX_CHARACTERS};
 use crate::formats::markdown::Markdown;
 use crate::formats::tree::{Block, BlockKind, Plain, SectionNames};
 use crate::model::{Document, DocumentKey, TextHash, path};
@@ -24,12 +25,12 @@ pub struct TermBuffers {
     path: TermBuffer,
     spellings: TermBuffer,
     exact_title: TermBuffer,
-    pub edition: TermBuffer,
+    pub row_id: TermBuffer,
 }
 
 /// What a document has beside its terms.
 pub struct Entry {
-    pub edition: TermId,
+    pub row_id: TermId,
     pub columns: TantivyDocument,
     pub pages: Vec<Vec<u8>>,
 }
@@ -44,12 +45,12 @@ impl TermBuffers {
             (fields.path, &mut self.path),
             (fields.spellings, &mut self.spellings),
             (fields.exact_title, &mut self.exact_title),
-            (fields.edition, &mut self.edition),
+            (fields.row_id, &mut self.row_id),
         ]
     }
 }
 
-pub fn edition_term(key: DocumentKey, fingerprint: u64) -> String {
+pub fn row_term(key: DocumentKey, fingerprint: u64) -> String {
     format!("{:x}.{:x}", key.0, fingerprint as u32)
 }
 
@@ -97,7 +98,7 @@ pub fn analyse(
         .chain(aliases())
         .chain(markdown.values("tags"))
         .chain(markdown.values("keywords"));
-    labels.for_each(|label| body.front_matter(label, 1, Role::Label));
+    labels.for_each(|label| body.front_matter(label, 1, Role::Metadata));
     for description in markdown.values("description") {
         Plain::of_line(description).blocks().for_each(|block| {
             body.front_matter(block.text, markdown.line_of("description"), Role::Description)
@@ -114,6 +115,9 @@ pub fn analyse(
     columns.add_u64(fields.key, document.key.0.into());
     columns.add_u64(fields.fingerprint, document.fingerprint().get());
     columns.add_u64(fields.language, guess.language.number() as u64);
+    let path = EditionPath::of(document.local_path());
+    columns.add_u64(fields.name_digest, path.name_digest(document.facts.title.as_deref()).into());
+    columns.add_u64(fields.is_edition, (!path.edition.is_current()).into());
     columns.add_u64(fields.is_partial, analyzer.has_left_words_out().into());
 
     aliases().for_each(|alias| analyzer.write(alias, &mut buffers.title));
@@ -125,7 +129,7 @@ pub fn analyse(
         buffers.exact_title.add(analyzer.id(&term));
     }
     Entry {
-        edition: analyzer.id(&edition_term(document.key, document.fingerprint().get())),
+        row_id: analyzer.id(&row_term(document.key, document.fingerprint().get())),
         columns,
         pages,
     }
@@ -154,10 +158,7 @@ struct Body<'a> {
 impl Body<'_> {
     fn front_matter(&mut self, value: &str, line: u32, role: Role) {
         let text = value.replace(char::is_control, " ");
-        self.block(
-            &Block { kind: BlockKind::Paragraph, line, text: &text, section: None },
-            Some(role),
-        );
+        self.block(&Block { kind: BlockKind::Paragraph, line, text: &text, section: None }, role);
     }
 
     fn blocks(&mut self, plain: &Plain) {
@@ -166,9 +167,18 @@ impl Body<'_> {
                 BlockKind::Heading(level) => {
                     self.heading(&block, level, block.section.map(str::to_owned))
                 }
-                BlockKind::Code => self.block(&block, Some(Role::Code)),
-                BlockKind::LabelEnd => {}
-                _ => self.block(&block, None),
+                BlockKind::LabelEnd => {
+                    self.pages.begin_block(block.line);
+                    self.pages.push(Role::LabelEnd, "", self.buffers.body.positions());
+                }
+                BlockKind::BoldHeading => self.block(&block, Role::BoldHeading),
+                BlockKind::Label => self.block(&block, Role::Label),
+                BlockKind::Paragraph => self.block(&block, Role::Paragraph),
+                BlockKind::ListItem => self.block(&block, Role::ListItem),
+                BlockKind::TableHeader => self.block(&block, Role::TableHeader),
+                BlockKind::TableRow => self.block(&block, Role::TableRow),
+                BlockKind::Code => self.block(&block, Role::Code),
+                BlockKind::Contents => self.block(&block, Role::Metadata),
             }
         }
     }
@@ -186,17 +196,21 @@ impl Body<'_> {
         }
         self.buffers.body.skip();
         self.pages.begin_block(block.line);
-        self.pages.push_heading(level, shown, name, self.buffers.body.positions());
+        self.pages.push_named(Role::Heading(level), shown, name, self.buffers.body.positions());
         if is_prose {
-            self.block(block, None);
+            self.block(block, Role::Paragraph);
         }
     }
 
-    fn block(&mut self, block: &Block, role: Option<Role>) {
+    fn block(&mut self, block: &Block, role: Role) {
+        // A cover page or a running head repeats the title.
+        let is_title = matches!(role, Role::Paragraph | Role::BoldHeading)
+            && block.text.eq_ignore_ascii_case(self.title);
+        let role = if is_title { Role::Metadata } else { role };
         let buffer = &mut self.buffers.body;
         let mut left = block.text.len();
         self.pages.begin_block(block.line);
-        sentences::split(block.text, block.kind == BlockKind::Code, |piece, starts_sentence| {
+        sentences::split(block.text, role, |piece, role| {
             let start = buffer.positions();
             self.analyzer.write(piece, buffer);
             left -= piece.len();
@@ -204,11 +218,7 @@ impl Body<'_> {
             if left == 0 || buffer.positions() == start {
                 buffer.skip();
             }
-            self.pages.push(
-                role.unwrap_or(if starts_sentence { Role::Sentence } else { Role::Clause }),
-                piece,
-                buffer.positions(),
-            );
+            self.pages.push(role, piece, buffer.positions());
         });
     }
 }

@@ -34,7 +34,7 @@ pub struct SearchIndex {
 
 /// What separates the index from the catalog.
 struct Difference<'a> {
-    stale_editions: Vec<String>,
+    stale_rows: Vec<String>,
     missing: Vec<&'a Document>,
 }
 
@@ -76,8 +76,8 @@ impl SearchIndex {
         let segments =
             self.build(&index, &difference.missing, catalog.fingerprints().len(), texts, progress)?;
         let commit = |writer: &mut IndexWriter| {
-            for edition in difference.stale_editions {
-                writer.delete_term(Term::from_field_text(FIELDS.edition, &edition));
+            for row_id in difference.stale_rows {
+                writer.delete_term(Term::from_field_text(FIELDS.row_id, &row_id));
             }
             segments.into_iter().try_for_each(|segment| writer.add_segment(segment))?;
             let mut commit = writer.prepare_commit()?;
@@ -149,19 +149,19 @@ impl SearchIndex {
 
     fn difference<'a>(&self, catalog: &'a Catalog) -> Difference<'a> {
         let mut unindexed: Vec<_> = catalog.fingerprints().iter().map(Option::is_some).collect();
-        let mut stale_editions = Vec::new();
+        let mut stale_rows = Vec::new();
         for row in self.snapshot.rows() {
             if row.is_current(catalog) {
                 unindexed[row.key.0 as usize] = false;
             } else {
-                stale_editions.push(entry::edition_term(row.key, row.fingerprint));
+                stale_rows.push(entry::row_term(row.key, row.fingerprint));
             }
         }
         let missing = (0..)
             .zip(unindexed)
             .filter(|(_, is_missing)| *is_missing)
             .filter_map(|(key, _)| catalog.get(DocumentKey(key)));
-        Difference { stale_editions, missing: missing.map(AsRef::as_ref).collect() }
+        Difference { stale_rows, missing: missing.map(AsRef::as_ref).collect() }
     }
 
     /// Each worker writes segments of its own, which keeps a document's rows together.
@@ -203,6 +203,6 @@ impl SearchIndex {
 
 impl Difference<'_> {
     fn is_empty(&self) -> bool {
-        self.stale_editions.is_empty() && self.missing.is_empty()
+        self.stale_rows.is_empty() && self.missing.is_empty()
     }
 }

@@ -13,10 +13,10 @@ use crate::search::analysis::Language;
 
 #[derive(Clone, Default)]
 pub struct Snapshot {
-    pub(super) segments: Vec<Arc<Segment>>,
+    pub segments: Vec<Arc<Segment>>,
 }
 
-pub(super) struct Segment {
+pub struct Segment {
     pub reader: SegmentReader,
     pub pages: StoreReader,
     /// By row number. `None` for the rows of further pages.
@@ -24,10 +24,12 @@ pub(super) struct Segment {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Row {
+pub struct Row {
     pub key: DocumentKey,
     pub fingerprint: u64,
     pub language: Language,
+    pub name_digest: u32,
+    pub is_edition: bool,
     pub is_partial: bool,
     pub body_length: u32,
     pub title_length: u16,
@@ -42,7 +44,7 @@ impl Row {
 
 impl Snapshot {
     /// Opens the last commit, sharing with `self` what has not changed.
-    pub(super) fn reopen(&self, index: &Index) -> tantivy::Result<Self> {
+    pub fn reopen(&self, index: &Index) -> tantivy::Result<Self> {
         // Keeps another process from collecting the files between listing and opening them.
         let _listing = index.directory().acquire_lock(&META_LOCK)?;
         let meta = index.load_metas()?;
@@ -71,7 +73,7 @@ impl Snapshot {
         self.rows().filter(|row| row.is_partial).map(|row| row.key)
     }
 
-    pub(super) fn rows(&self) -> impl Iterator<Item = &Row> {
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
         self.segments.iter().flat_map(|segment| segment.rows().map(|(_, row)| row))
     }
 }
@@ -115,12 +117,15 @@ fn read_rows(reader: &SegmentReader) -> tantivy::Result<Arc<[Option<Row>]>> {
     let (keys, fingerprints, languages) =
         (column(fields.key)?, column(fields.fingerprint)?, column(fields.language)?);
     let (body_lengths, title_lengths) = (column(fields.body_length)?, column(fields.title_length)?);
-    let partial = column(fields.is_partial)?;
+    let (partial, names) = (column(fields.is_partial)?, column(fields.name_digest)?);
+    let editions = column(fields.is_edition)?;
     let row = |number| {
         Some(Row {
             key: DocumentKey(keys.first(number)? as u32),
             fingerprint: fingerprints.first(number)?,
             language: Language::from_number(languages.first(number)?),
+            name_digest: names.first(number)? as u32,
+            is_edition: editions.first(number)? != 0,
             is_partial: partial.first(number)? != 0,
             body_length: body_lengths.first(number)? as u32,
             title_length: title_lengths.first(number)? as u16,

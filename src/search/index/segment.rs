@@ -69,7 +69,7 @@ impl<'a> SegmentBuilder<'a> {
             open.pages.store(&stored, &FIELDS.schema)?;
             // Only the first row has them.
             open.columns.add_document(&std::mem::take(&mut columns))?;
-            self.buffers.edition.add(entry.edition);
+            self.buffers.row_id.add(entry.row_id);
             self.buffers.by_field().into_iter().for_each(|(_, buffer)| buffer.end_document());
             open.rows += 1;
         }

@@ -1,0 +1,59 @@
+//! The day that a document is from.
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use super::{Document, path};
+
+/// The keys of front matter that give a date, the first that it has.
+const KEYS: [&str; 9] = [
+    "date",
+    "updated",
+    "last_updated",
+    "lastmod",
+    "last_modified",
+    "modified",
+    "publishdate",
+    "pubdate",
+    "created",
+];
+/// Those in which the day cannot be taken for the month.
+const FORMATS: [&str; 9] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y_%m_%d",
+    "%Y.%m.%d",
+    "%d.%m.%Y",
+    "%B %d, %Y",
+    "%b %d, %Y",
+    "%d %B %Y",
+    "%d %b %Y",
+];
+
+impl Document {
+    /// The front matter's, else the file name's, else that of its last change.
+    pub fn date(&self) -> Date {
+        let written =
+            KEYS.iter().find_map(|key| self.facts.fields.values(key).find_map(day_at_start));
+        written
+            .or_else(|| day_in_name(self.local_path()))
+            .unwrap_or_else(|| TimeZone::UTC.to_datetime(self.changed_at).date())
+    }
+}
+
+/// A time may follow.
+pub fn day_at_start(text: &str) -> Option<Date> {
+    let read = |format| {
+        jiff::fmt::strtime::BrokenDownTime::parse_prefix(format, text).ok()?.0.to_date().ok()
+    };
+    FORMATS.into_iter().filter_map(read).find(|day| day.year() >= 1000)
+}
+
+/// A post's own folder counts as its name, as in `2026-02-03-launch/index.md`.
+fn day_in_name(local_path: &str) -> Option<Date> {
+    let name = path::file_name(path::without_extension(local_path));
+    let name = if name == "index" { path::file_name(path::parent(local_path)) } else { name };
+    let is_start = |&at: &usize| !name[..at].ends_with(|c: char| c.is_ascii_digit());
+    let years = name.match_indices(['1', '2']).map(|(at, _)| at).filter(is_start);
+    years.filter_map(|at| name.get(at..at + "2026-02-03".len())).find_map(day_at_start)
+}

@@ -1,0 +1,115 @@
+//! What kind of answer a question asks for, by the words that ask for it in some languages.
+//!
+//! The lists are in lower case and without accents, with a blank between the characters of scripts
+//! that have none.
+
+use crate::search::analysis::folded_words;
+
+const ASKS_FOR_NEWS: &str = "latest|newest|recent|recently|what s new|whats new|what is new|what changed|\
+    what has changed|neueste|neuesten|neuester|neuestes|was ist neu|reciente|recientes|novedades|\
+    recente|recentes|nouveautes|最 新|最 近";
+const ASKS_FOR_TIME: &str = "how long|how old|how often|how fast|how quickly|how soon|how early|how late|\
+    how much notice|how much time|deadline|wie lange|wie oft|wie alt|cuanto tiempo|combien de temps|\
+    quanto tempo|hoe lang|как долго|多 久";
+/// These ask for a time only at the start of a sentence.
+const WHEN: [&str; 7] = ["when", "wann", "cuándo", "quand", "quando", "wanneer", "когда"];
+const ASKS_FOR_NUMBER: &str = "how much|how many|how big|how large|how far|what year|what percent|\
+    what percentage|what age|what time|what day|what date|maximum|minimum|max|limit|wie viel|wie viele|\
+    wie hoch|wie gross|cuanto|cuanta|cuantos|cuantas|combien|quanto|quanta|quantos|quantas|quanti|quante|\
+    hoeveel|сколько|كم|多 少|い く つ|い く ら";
+const NUMBERS: [&str; 14] = [
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve",
+    "twenty", "half", "twice",
+];
+/// The starts of words.
+const UNITS_OF_TIME: [&str; 29] = [
+    "second", "minut", "hour", "day", "week", "month", "year", "sekund", "stunde", "tag", "woche",
+    "monat", "jahr", "hora", "día", "dia", "semana", "mes", "año", "ano", "heure", "jour",
+    "semaine", "mois", "天", "日", "周", "月", "年",
+];
+/// A longer opening is part of the question.
+const MAX_LEAD_IN_WORDS: usize = 12;
+
+#[derive(Default)]
+pub struct Intent {
+    pub prefers_recent: bool,
+    pub expects: Option<Expected>,
+    /// The places of words such as "long" in "how long".
+    pub asking_words: Vec<u32>,
+    /// How many words stand before its first comma or colon. They often name a document.
+    pub lead_in: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Expected {
+    Number,
+    /// A number with a unit of time.
+    Time,
+}
+
+impl Intent {
+    pub fn of(query: &str) -> Self {
+        let all = folded_words(query);
+        let is_asking = |[how, word]: &[String; 2]| {
+            how == "how"
+                && [ASKS_FOR_TIME, ASKS_FOR_NUMBER]
+                    .iter()
+                    .flat_map(|list| list.split('|'))
+                    .any(|phrase| phrase.strip_prefix("how ") == Some(word))
+        };
+        let asking_words = (1..)
+            .zip(all.array_windows())
+            .filter(|(_, pair)| is_asking(pair))
+            .map(|(place, _)| place)
+            .collect();
+        let words = format!(" {} ", all.join(" "));
+        let stands_alone = |(at, phrase): (usize, &str)| {
+            words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ')
+        };
+        let has = |list: &str| {
+            list.split('|').any(|phrase| words.match_indices(phrase).any(stands_alone))
+        };
+        let asks_when = query.to_lowercase().split(['.', ',', ':', '?', '¿']).any(|clause| {
+            clause.split_whitespace().next().is_some_and(|first| WHEN.contains(&first))
+        });
+        let expects = match asks_when || has(ASKS_FOR_TIME) {
+            true => Some(Expected::Time),
+            false => has(ASKS_FOR_NUMBER).then_some(Expected::Number),
+        };
+        let lead_in = [", ", ": ", "，", "："].iter().filter_map(|mark| query.find(mark)).min();
+        let lead_in = lead_in
+            .map(|end| folded_words(&query[..end]).len())
+            .filter(|&words| words <= MAX_LEAD_IN_WORDS);
+        Self {
+            prefers_recent: has(ASKS_FOR_NEWS),
+            expects,
+            asking_words,
+            lead_in: lead_in.unwrap_or(0) as u32,
+        }
+    }
+}
+
+impl Expected {
+    /// What a text has of the two: a time counts as a number too.
+    pub fn in_text(text: &str) -> Option<Self> {
+        let mut found = None;
+        let mut words =
+            text.split(|c: char| !c.is_alphanumeric() && c != '.').filter(|word| !word.is_empty());
+        while let Some(word) = words.next() {
+            let digits = word.trim_start_matches(|c: char| !c.is_ascii());
+            if digits.starts_with(|c: char| c.is_ascii_digit())
+                || NUMBERS.iter().any(|number| number.eq_ignore_ascii_case(word))
+            {
+                let is_unit = |word: &str| UNITS_OF_TIME.iter().any(|unit| word.starts_with(unit));
+                // "14 days", "14 working days" and "14天".
+                if is_unit(digits.trim_start_matches(char::is_numeric))
+                    || words.clone().take(2).any(is_unit)
+                {
+                    return Some(Self::Time);
+                }
+                found = Some(Self::Number);
+            }
+        }
+        found
+    }
+}
