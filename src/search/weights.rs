@@ -84,7 +84,7 @@ pub const LOCAL_IDF: f32 = 0.7;
 pub const TITLE_WORD: f32 = 0.5;
 pub const PATH_WORD: f32 = 0.7;
 /// So have all words of an opening that names it.
-pub const NAMING_WORD: f32 = 0.3;
+pub const NAMING_WORD: f32 = 0.1;
 
 // The log-odds that a sentence is the answer. The first are for the share of the query in a place.
 
