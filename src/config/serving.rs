@@ -40,6 +40,10 @@ pub(crate) struct OAuthRules {
     pub groups_claim: Option<String>,
     #[serde(default)]
     pub scopes: Vec<Scope>,
+    /// The page's own client at the provider. Without one, people paste a token there.
+    pub client_id: Option<String>,
+    /// What the page asks for besides `openid`. By default `profile` and `email`.
+    client_scopes: Option<Vec<Scope>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -73,7 +77,7 @@ impl Default for HttpRules {
             requests_per_member: const { NonZeroUsize::new(64).unwrap() },
             requests_per_tenant: const { NonZeroUsize::new(128).unwrap() },
             streams_per_member: const { NonZeroUsize::new(64).unwrap() },
-            streams_per_tenant: const { NonZeroUsize::new(256).unwrap() },
+            streams_per_tenant: const { NonZeroUsize::new(1024).unwrap() },
             sessions_per_member: const { NonZeroUsize::new(64).unwrap() },
             subscriptions: const { NonZeroUsize::new(1000).unwrap() },
             body_bytes: const { NonZeroUsize::new(1 << 20).unwrap() },
@@ -102,6 +106,20 @@ impl OAuthRules {
 
     pub fn scopes(&self) -> Vec<&str> {
         self.scopes.iter().map(|scope| scope.0.as_str()).collect()
+    }
+
+    /// With the page's client ID, if people sign in to it at the provider.
+    pub fn with_client(&self) -> Option<(&Self, &str)> {
+        Some((self, self.client_id.as_deref()?))
+    }
+
+    pub fn client_scopes(&self) -> Vec<&str> {
+        let chosen =
+            self.client_scopes.as_ref().map(|scopes| scopes.iter().map(|it| it.0.as_str()));
+        let mut scopes = chosen.map_or_else(|| vec!["profile", "email"], Iterator::collect);
+        scopes.retain(|scope| *scope != "openid");
+        scopes.insert(0, "openid");
+        scopes
     }
 }
 

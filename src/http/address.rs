@@ -11,6 +11,7 @@ use crate::config::HttpRules;
 use crate::listen;
 
 pub const MCP_PATH: &str = "/mcp";
+pub const PAGE_PATH: &str = "/page/";
 pub const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
 #[derive(Clone, Copy)]
@@ -31,6 +32,15 @@ impl Address {
         }
     }
 
+    /// The page's URL, beside [`Self::url`], as its origin and its path. A proxy may add to the path.
+    pub fn page(&self, rules: &HttpRules) -> (String, String) {
+        let Some(url) = rules.url.as_ref().map(|url| &url.parsed) else {
+            return (format!("http://{}", self.bound), PAGE_PATH.to_owned());
+        };
+        let prefix = url.path().trim_end_matches('/').trim_end_matches(MCP_PATH);
+        (url.origin().ascii_serialization(), format!("{prefix}{PAGE_PATH}"))
+    }
+
     /// Where RFC 9728 puts the metadata of [`Self::url`].
     pub fn metadata_url(&self, rules: &HttpRules) -> String {
         let Some(url) = rules.url.as_ref().map(|url| &url.parsed) else {
@@ -49,6 +59,12 @@ impl Address {
         }
     }
 
+    /// Whether a form was sent from this server's own page. A listed origin is not enough.
+    pub fn is_own_form(headers: &HeaderMap, rules: &HttpRules) -> bool {
+        let (origin, host) = (headers.get(ORIGIN), listen::host(headers));
+        origin.zip(host).is_some_and(|(origin, host)| *origin == own_origin(&host, rules))
+    }
+
     fn is_own(&self, host: &str, rules: &HttpRules) -> bool {
         let public = rules.url.as_ref().and_then(|url| url.parsed.host_str());
         let bound = self.bound.ip();
@@ -59,11 +75,15 @@ impl Address {
     }
 }
 
-fn is_welcome(origin: &HeaderValue, host: &Authority, rules: &HttpRules) -> bool {
-    let own = match &rules.url {
+fn own_origin(host: &Authority, rules: &HttpRules) -> String {
+    match &rules.url {
         Some(url) => url.parsed.origin().ascii_serialization(),
         None => format!("http://{host}"),
-    };
+    }
+}
+
+fn is_welcome(origin: &HeaderValue, host: &Authority, rules: &HttpRules) -> bool {
+    let own = own_origin(host, rules);
     let mut welcome = rules.origins.iter().chain([&own]).map(|name| name.trim_end_matches('/'));
     welcome.any(|name| name.as_bytes().eq_ignore_ascii_case(origin.as_bytes()))
 }

@@ -32,6 +32,12 @@ impl Claims {
         !self.is_typed_for_access && (says_so || is_for_client && !["scope", "scp"].iter().any(has))
     }
 
+    /// Of an ID token that was issued to this client, and not merely addressed to it as well.
+    pub fn nonce_for(&self, client_id: &str) -> Option<&str> {
+        let is_for_client = self.all["azp"].as_str().is_none_or(|party| party == client_id);
+        self.all["nonce"].as_str().filter(|_| is_for_client && self.is_id_token())
+    }
+
     pub fn has_scopes(&self, rules: &OAuthRules) -> bool {
         let grants = |claim, scope| {
             strings(&self.all[claim]).flat_map(|text| text.split(' ')).any(|word| word == scope)

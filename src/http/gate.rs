@@ -20,6 +20,7 @@ use super::refusal::Refusal;
 use super::stream_guard::StreamGuard;
 use crate::config::{HttpRules, Rules};
 use crate::mcp::{Call, Endpoint, Remote};
+use crate::web::Addresses;
 
 /// Well over the longest wait for indexing.
 const LONGEST_ANSWER: Duration = Duration::from_secs(60);
@@ -84,7 +85,10 @@ impl Gate {
             place = self.limits.admit_stream(member, &rules.http)?;
         }
         let (recorder, author) = (self.recorder.clone(), identity.clone());
+        let (origin, path) = self.address.page(&rules.http);
+        let page = Addresses::below(origin + &path);
         let remote = Remote {
+            page_url: Box::new(move |cite| page.citation(cite)),
             turns,
             has_research_tools: call.wants_research_tools(),
             max_subscriptions: rules.http.subscriptions.get(),
@@ -122,7 +126,7 @@ async fn discard(mut body: Body) {
     while let Some(Ok(_)) = body.frame().await {}
 }
 
-async fn receive(body: &mut Body, rules: &HttpRules) -> Result<Bytes, Refusal> {
+pub async fn receive(body: &mut Body, rules: &HttpRules) -> Result<Bytes, Refusal> {
     let limit = rules.body_bytes.get();
     if body.size_hint().lower() > limit as u64 {
         return Err(Refusal::TooLarge(limit));

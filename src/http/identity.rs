@@ -11,11 +11,11 @@ use super::keys::Keys;
 use super::oauth;
 use super::refusal::Refusal;
 use crate::access::{Member, Members, TOKEN_PREFIX, token_id};
-use crate::config::Rules;
+use crate::config::{OAuthRules, Rules};
 
 pub struct Identities {
     members: Arc<Members>,
-    keys: Keys,
+    pub keys: Keys,
     address: Address,
 }
 
@@ -105,6 +105,25 @@ impl Identities {
             false => Err(Refusal::Scope),
         };
         Identity::from_provider(claims.user(oauth)?, member)
+    }
+
+    /// For the page, whose cookie holds an ID token if people sign in at the provider. `nonce` is
+    /// that of a sign-in that is just being finished.
+    pub async fn identify_visitor(
+        &self,
+        token: &str,
+        nonce: Option<&str>,
+        rules: &Rules,
+    ) -> Result<Identity, Denial> {
+        let Some((oauth, client_id)) = rules.oauth.as_ref().and_then(OAuthRules::with_client)
+        else {
+            return self.identify(token, rules).await;
+        };
+        let claims = oauth::verify(token, &[client_id], oauth, &self.keys).await?;
+        if !claims.nonce_for(client_id).is_some_and(|own| nonce.is_none_or(|asked| asked == own)) {
+            return Err(Refusal::BadToken("does not come from this sign-in").into());
+        }
+        Identity::from_provider(claims.user(oauth)?, claims.member(oauth, rules))
     }
 
     fn look_up(&self, token: &str, rules: &Rules) -> Result<Identity, Denial> {

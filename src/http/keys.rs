@@ -1,4 +1,5 @@
-//! The identity provider's signing keys: fetched when needed, but never as often as a caller likes.
+//! The identity provider's signing keys and endpoints: fetched when needed, but never as often as
+//! a caller likes.
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -9,13 +10,12 @@ use jsonwebtoken::jwk::{Jwk, KeyAlgorithm, PublicKeyUse};
 use jsonwebtoken::{DecodingKey, Header};
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::JoinHandle;
 
+use super::provider::{self, Endpoints};
 use super::refusal::Refusal;
 use crate::config::{OAuthRules, SecureUrl};
-use crate::net;
 use crate::text::Inert;
 
 /// How long a key that the provider has withdrawn may still be trusted.
@@ -24,8 +24,6 @@ const FRESH_FOR: Duration = Duration::from_secs(5 * 60);
 const USABLE_FOR: Duration = Duration::from_secs(6 * 60 * 60);
 const FETCHES: Quota =
     Quota::per_minute(NonZeroU32::new(6).unwrap()).allow_burst(NonZeroU32::new(3).unwrap());
-const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
-const MAX_DOCUMENT_BYTES: u64 = 1 << 20;
 
 pub struct Keys {
     latest: Arc<Mutex<Option<Arc<KeySet>>>>,
@@ -36,6 +34,7 @@ pub struct Keys {
 struct KeySet {
     source: Source,
     keys: Vec<(Jwk, DecodingKey)>,
+    endpoints: Option<Endpoints>,
     fetched: Instant,
 }
 
@@ -43,6 +42,7 @@ struct KeySet {
 struct Source {
     issuer: SecureUrl,
     jwks_uri: Option<SecureUrl>,
+    needs_endpoints: bool,
 }
 
 impl Default for Keys {
@@ -58,15 +58,29 @@ impl Keys {
         header: &Header,
         rules: &OAuthRules,
     ) -> Result<Vec<DecodingKey>, Refusal> {
-        let known = |age| self.younger_than(age, rules).map(|set| set.fitting(header));
-        let usable = |age| known(age).filter(|keys| !keys.is_empty());
-        if let Some(keys) = usable(FRESH_FOR) {
-            return Ok(keys);
+        let fitting = |set: &KeySet| Some(set.fitting(header)).filter(|keys| !keys.is_empty());
+        Ok(self.pick(rules, fitting).await?.unwrap_or_default())
+    }
+
+    pub async fn endpoints(&self, rules: &OAuthRules) -> Result<Endpoints, Refusal> {
+        self.pick(rules, |set| set.endpoints.clone()).await?.ok_or(Refusal::ProviderDown)
+    }
+
+    /// `None` if even the provider's latest answer lacks the part.
+    async fn pick<T>(
+        &self,
+        rules: &OAuthRules,
+        part: impl Fn(&KeySet) -> Option<T>,
+    ) -> Result<Option<T>, Refusal> {
+        let known = |age| self.younger_than(age, rules).map(|set| part(&set));
+        let usable = |age| known(age).flatten();
+        if let Some(found) = usable(FRESH_FOR) {
+            return Ok(Some(found));
         }
         // Nobody who has a key waits for the provider.
-        if let Some(keys) = usable(USABLE_FOR) {
+        if let Some(found) = usable(USABLE_FOR) {
             self.fetches.clone().try_lock_owned().map(|turn| self.refresh(turn, rules)).ok();
-            return Ok(keys);
+            return Ok(Some(found));
         }
         let turn = self.fetches.clone().lock_owned().await;
         if usable(FRESH_FOR).is_none() {
@@ -81,7 +95,7 @@ impl Keys {
         turn: OwnedMutexGuard<DefaultDirectRateLimiter>,
         rules: &OAuthRules,
     ) -> JoinHandle<()> {
-        let source = Source { issuer: rules.issuer.clone(), jwks_uri: rules.jwks_uri.clone() };
+        let source = Source::of(rules);
         let latest = self.latest.clone();
         tokio::task::spawn_blocking(move || match turn.check().map(|()| source.fetch()) {
             Ok(Ok(set)) => *latest.lock() = Some(Arc::new(set)),
@@ -94,10 +108,10 @@ impl Keys {
     }
 
     fn younger_than(&self, age: Duration, rules: &OAuthRules) -> Option<Arc<KeySet>> {
-        self.latest.lock().clone().filter(|set| {
-            let Source { issuer, jwks_uri } = &set.source;
-            set.fetched.elapsed() < age && (issuer, jwks_uri) == (&rules.issuer, &rules.jwks_uri)
-        })
+        self.latest
+            .lock()
+            .clone()
+            .filter(|set| set.fetched.elapsed() < age && set.source == Source::of(rules))
     }
 }
 
@@ -114,55 +128,35 @@ impl KeySet {
 }
 
 impl Source {
+    fn of(rules: &OAuthRules) -> Self {
+        let (issuer, jwks_uri) = (rules.issuer.clone(), rules.jwks_uri.clone());
+        Self { issuer, jwks_uri, needs_endpoints: rules.client_id.is_some() }
+    }
+
     fn fetch(self) -> Result<KeySet, String> {
         #[derive(Deserialize)]
         struct Published {
             keys: Vec<serde_json::Value>,
         }
-        let Published { keys } =
-            get(&self.jwks_uri.clone().map_or_else(|| self.discover(), Ok)?)?;
+        let (jwks_uri, endpoints) = match self.jwks_uri.clone() {
+            Some(url) if !self.needs_endpoints => (url, None),
+            chosen => {
+                let (published, endpoints) = provider::discover(&self.issuer)?;
+                (chosen.unwrap_or(published), endpoints)
+            }
+        };
+        if self.needs_endpoints && endpoints.is_none() {
+            tracing::warn!(
+                "the identity provider names no endpoints to sign in at. Remove `client_id`"
+            );
+        }
+        let Published { keys } = provider::get(&jwks_uri)?;
         // A key of an unknown kind must not spoil the others.
         let usable = |key| {
             let jwk = serde_json::from_value(key).ok()?;
             DecodingKey::from_jwk(&jwk).ok().map(|key| (jwk, key))
         };
         let keys = keys.into_iter().filter_map(usable).collect();
-        Ok(KeySet { source: self, keys, fetched: Instant::now() })
+        Ok(KeySet { source: self, keys, endpoints, fetched: Instant::now() })
     }
-
-    /// By OpenID Connect Discovery, else by RFC 8414.
-    fn discover(&self) -> Result<SecureUrl, String> {
-        #[derive(Deserialize)]
-        struct Provider {
-            issuer: String,
-            jwks_uri: SecureUrl,
-        }
-        let origin = self.issuer.parsed.origin().ascii_serialization();
-        let path = self.issuer.parsed.path().trim_end_matches('/');
-        let ask = |url: String| get::<Provider>(&url.try_into()?);
-        let Provider { issuer, jwks_uri } =
-            ask(format!("{origin}{path}/.well-known/openid-configuration")).or_else(|cause| {
-                ask(format!("{origin}/.well-known/oauth-authorization-server{path}"))
-                    .map_err(|other| format!("{cause}; {other}"))
-            })?;
-        if issuer != self.issuer.written {
-            return Err(format!("it calls itself {issuer}, which `issuer` must match exactly"));
-        }
-        if jwks_uri.is_loopback() && !self.issuer.is_loopback() {
-            return Err(format!("it places them on this machine, at {}", jwks_uri.written));
-        }
-        Ok(jwks_uri)
-    }
-}
-
-fn get<T: DeserializeOwned>(url: &SecureUrl) -> Result<T, String> {
-    // A redirect could lead to an unencrypted address.
-    let client = net::client().timeout_global(Some(FETCH_TIMEOUT)).max_redirects(0);
-    let client = if url.is_loopback() { client.proxy(None) } else { client };
-    let response = client.build().new_agent().get(url.parsed.as_str()).call();
-    response
-        .and_then(|response| {
-            response.into_body().into_with_config().limit(MAX_DOCUMENT_BYTES).read_json()
-        })
-        .map_err(|error| format!("{}: {error}", url.written))
 }

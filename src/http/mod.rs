@@ -11,6 +11,8 @@ mod limits;
 mod log_file;
 mod metrics;
 mod oauth;
+mod page;
+mod provider;
 mod questions;
 mod recorder;
 mod refusal;

@@ -33,6 +33,10 @@ pub enum Refusal {
          administrator to send only the groups that are assigned to this application."
     )]
     TooManyGroups,
+    #[error("This form was not sent from this server's own page. Open the page, and try again.")]
+    ForeignForm,
+    #[error("The sign-in {0}. Sign in again, or ask the server's operator to read its log.")]
+    SignIn(&'static str),
     #[error("The request is over {0} bytes. Send less.")]
     TooLarge(usize),
     #[error("The request is too large to be kept open. Send fewer capabilities or subscriptions.")]
@@ -54,9 +58,10 @@ impl Refusal {
     pub fn status(&self) -> StatusCode {
         match self {
             Self::NoToken | Self::BadToken(_) => StatusCode::UNAUTHORIZED,
-            Self::Host | Self::Origin | Self::Scope => StatusCode::FORBIDDEN,
+            Self::Host | Self::Origin | Self::Scope | Self::ForeignForm => StatusCode::FORBIDDEN,
             Self::NoMember | Self::NoGroups | Self::TooManyGroups => StatusCode::FORBIDDEN,
             Self::TooLarge(_) | Self::TooHeavy => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::SignIn(_) => StatusCode::BAD_REQUEST,
             Self::Incomplete => StatusCode::REQUEST_TIMEOUT,
             Self::Limit { .. } => StatusCode::TOO_MANY_REQUESTS,
             Self::ProviderDown | Self::Unavailable => StatusCode::SERVICE_UNAVAILABLE,

@@ -16,7 +16,7 @@ use super::gate::Gate;
 use super::metrics::Health;
 use super::oauth::Metadata;
 use super::refusal::Refusal;
-use super::{cors, identity};
+use super::{cors, identity, page};
 use crate::api::LiveLibrary;
 use crate::secret;
 
@@ -45,6 +45,7 @@ pub fn router(gate: Arc<Gate>, library: Arc<LiveLibrary>) -> Router {
         .route("/readyz", get(readiness))
         .route("/metrics", get(metrics))
         .with_state(Monitor { gate: gate.clone(), library: library.clone(), metrics_token })
+        .merge(page::router(gate.clone(), library.clone()).route_layer(measured("page")))
 }
 
 async fn mcp(State(gate): State<Arc<Gate>>, request: Request) -> Response {

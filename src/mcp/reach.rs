@@ -11,6 +11,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
 use super::record::Record;
+use crate::api::{History, Listing, Page, SearchResult};
 
 const FAULT: &str = "The server could not answer. Try again, or ask its operator to read its log.";
 
@@ -22,6 +23,9 @@ pub enum Reach {
 
 type Audit = Box<dyn Fn(&Record) -> io::Result<()> + Send + Sync>;
 
+/// From a citation to the address at which a person opens it.
+type PageUrl = Box<dyn Fn(&str) -> Option<String> + Send + Sync>;
+
 /// The terms on which a remote caller is served.
 pub struct Remote {
     /// One is held while a request is worked on. The caller's tenant shares them.
@@ -29,6 +33,7 @@ pub struct Remote {
     pub max_subscriptions: usize,
     /// Whether `search` and `fetch` are offered too.
     pub has_research_tools: bool,
+    pub page_url: PageUrl,
     pub audit: Audit,
 }
 
@@ -44,6 +49,13 @@ impl Reach {
         match self {
             Self::Local { .. } => usize::MAX,
             Self::Remote(remote) => remote.max_subscriptions,
+        }
+    }
+
+    /// Gives a citation the page's address, unless the tenant's site has given it one.
+    fn link(&self, cite: &str, url: &mut Option<String>) {
+        if let (Self::Remote(remote), None) = (self, &url) {
+            *url = (remote.page_url)(cite);
         }
     }
 
@@ -91,3 +103,24 @@ impl Remote {
             .ok_or_else(|| ErrorData::internal_error("The request was cancelled.", None))
     }
 }
+
+/// A tool's result, which may hold addresses for people.
+pub trait Linked {
+    fn link(&mut self, _: &Reach) {}
+}
+
+impl Linked for SearchResult {
+    fn link(&mut self, reach: &Reach) {
+        self.matches.iter_mut().for_each(|found| reach.link(&found.cite, &mut found.url));
+    }
+}
+
+impl Linked for Page {
+    fn link(&mut self, reach: &Reach) {
+        reach.link(&self.cite, &mut self.url);
+    }
+}
+
+impl Linked for History {}
+
+impl Linked for Listing {}

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::reach::Reach;
+use super::reach::{Linked, Reach};
 use super::record::{Audited, Record};
 use super::research::{FetchArguments, Results, SearchArguments, Source};
 use super::schema;
@@ -23,7 +23,8 @@ const MAX_DIFF_CHARACTERS: usize = 40_000;
 /// `fetch` has no argument that asks for the next page.
 const MAX_FETCHED_CHARACTERS: usize = 100_000;
 
-type Run = dyn Fn(&mut Shelf, JsonObject, &mut Record) -> Result<CallToolResult> + Send + Sync;
+type Run =
+    dyn Fn(&mut Shelf, JsonObject, &Reach, &mut Record) -> Result<CallToolResult> + Send + Sync;
 
 pub struct Definition {
     tool: Tool,
@@ -149,7 +150,7 @@ impl Definition {
     ) -> Self
     where
         Arguments: DeserializeOwned + JsonSchema + 'static,
-        Answer: Serialize + JsonSchema + Display + Audited + 'static,
+        Answer: Serialize + JsonSchema + Display + Audited + Linked + 'static,
     {
         Self::reshaped(name, title, description, answer, |answer| answer)
     }
@@ -163,25 +164,28 @@ impl Definition {
     ) -> Self
     where
         Arguments: DeserializeOwned + JsonSchema + 'static,
-        Answer: Audited + 'static,
+        Answer: Audited + Linked + 'static,
         Output: Serialize + JsonSchema + Display + 'static,
     {
         let tool = Tool::new(name, description, schema::of_arguments::<Arguments>())
             .with_title(title)
             .with_raw_output_schema(Arc::new(schema::of_result::<Output>()))
             .with_annotations(ToolAnnotations::new().read_only(true).open_world(false));
-        let run = move |shelf: &mut Shelf, arguments: JsonObject, record: &mut Record| {
-            let arguments = serde_json::from_value(arguments.into()).map_err(|error| {
-                Error::invalid(format!("An argument is out of range: {error}."))
-            })?;
-            let answer = answer(shelf, arguments)?;
-            answer.audit(record);
-            let answer = reshape(answer);
-            // Hosts show the model one form or the other, so each is complete.
-            let mut result = CallToolResult::success(vec![ContentBlock::text(answer.to_string())]);
-            result.structured_content = serde_json::to_value(answer).ok();
-            Ok(result)
-        };
+        let run =
+            move |shelf: &mut Shelf, arguments: JsonObject, reach: &Reach, record: &mut Record| {
+                let arguments = serde_json::from_value(arguments.into()).map_err(|error| {
+                    Error::invalid(format!("An argument is out of range: {error}."))
+                })?;
+                let mut answer = answer(shelf, arguments)?;
+                answer.link(reach);
+                answer.audit(record);
+                let answer = reshape(answer);
+                // Hosts show the model one form or the other, so each is complete.
+                let mut result =
+                    CallToolResult::success(vec![ContentBlock::text(answer.to_string())]);
+                result.structured_content = serde_json::to_value(answer).ok();
+                Ok(result)
+            };
         Self { tool, run: Box::new(run) }
     }
 
@@ -198,7 +202,7 @@ impl Definition {
     ) -> CallToolResult {
         let outcome = schema::check(&self.tool.input_schema, &mut arguments)
             .map_err(Error::Invalid)
-            .and_then(|()| (self.run)(shelf, arguments, record));
+            .and_then(|()| (self.run)(shelf, arguments, reach, record));
         outcome.unwrap_or_else(|error| {
             let message = match error {
                 Error::NotFound(_) => format!(

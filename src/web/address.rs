@@ -1,4 +1,4 @@
-//! The page's own addresses. That of a document is its URI with `/{secret}/{tab}/` for the scheme.
+//! The page's own addresses. That of a document is its URI with `/{root}/{tab}/` for the scheme.
 
 use std::sync::Arc;
 
@@ -32,8 +32,9 @@ pub struct Addresses {
 }
 
 impl Addresses {
-    pub fn new(secret: &str) -> Self {
-        Self { root: format!("/{secret}/").into() }
+    /// `root` is a path or a URL, with a closing slash.
+    pub fn below(root: String) -> Self {
+        Self { root: root.into() }
     }
 
     pub fn uri_in(path: &str) -> String {

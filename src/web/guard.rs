@@ -1,7 +1,7 @@
 //! Who gets an answer, and what a browser may do with it.
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
@@ -32,10 +32,14 @@ pub async fn admit(State(digest): State<blake3::Hash>, request: Request, next: N
             (StatusCode::NOT_FOUND, advice).into_response()
         }
     };
-    for (name, value) in HEADERS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
-    }
+    protect(response.headers_mut());
     response
+}
+
+pub fn protect(headers: &mut HeaderMap) {
+    for (name, value) in HEADERS {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
 }
 
 /// Another site can point its own name at loopback. The port is free to differ, as in a tunnel.

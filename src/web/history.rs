@@ -18,6 +18,7 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
         to_version: visit.parameters.to,
     })?;
     let Comparison { versions, sides, notices } = &comparison;
+    versions.iter().for_each(|entry| visit.note_shown(&entry.cite, entry.version));
     let compared = sides.as_ref().map(|[(from, _), (to, _)]| (*from, *to));
     // With nothing to compare, the version that was asked for is the oldest.
     let shown = versions.iter().find(|entry| compared.is_some_and(|(_, to)| entry.version == to));

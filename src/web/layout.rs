@@ -41,6 +41,9 @@ pub fn page(visit: &Visit, title: &str, content: Markup) -> Response {
                     nav aria-label="Site" {
                         a href=(addresses.of("problems")) { "Problems" }
                         span.badge title="Whose documents these are" { (tenant(visit)) " · " (audience) }
+                        @if let Some(user) = visit.user {
+                            form method="post" action=(addresses.of("sign-out")) { button title=(user) { "Sign out" } }
+                        }
                     }
                 }
                 main id="_main" tabindex="-1" { (content) }
@@ -66,7 +69,7 @@ pub fn failure(visit: &Visit, error: &Error) -> Response {
         _ => {
             // The cause may name any file.
             tracing::error!("{error}");
-            let advice = "The terminal that runs `pressmark browse` shows the cause.";
+            let advice = "Whoever runs Pressmark finds the cause in its log.";
             (StatusCode::INTERNAL_SERVER_ERROR, "Something failed", advice.to_owned())
         }
     };

@@ -13,6 +13,7 @@ const TABS: [(Tab, &str); 3] =
 
 pub fn masthead(visit: &Visit, passage: &Excerpt, current: Tab) -> Markup {
     let version = passage.version();
+    visit.note_shown(&passage.cite().to_string(), version.number);
     let whole = passage.uri.clone().with_section(None);
     html! {
         header.masthead {

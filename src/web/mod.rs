@@ -1,4 +1,4 @@
-//! The local page: HTML made on the server, from what one caller's shelf holds.
+//! The page: HTML made on the server, from what one caller's shelf holds.
 
 mod address;
 mod article;
@@ -22,44 +22,55 @@ use axum::extract::{Query, State};
 use axum::http::{self, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
-use axum::{Router, middleware};
+use axum::{Extension, Router, middleware};
 
 use crate::access::Caller;
 use crate::admin::Inspector;
 use crate::api::LiveLibrary;
+use crate::model::Uri;
 use crate::{Error, Result};
-use address::{Addresses, Tab};
+pub use address::Addresses;
+use address::Tab;
+pub use guard::protect;
 use visit::{Parameters, Visit};
+pub use visit::{Seen, Visitor};
 
 struct Site {
     library: Arc<LiveLibrary>,
-    caller: Caller,
-    inspector: Inspector,
-    addresses: Addresses,
+    /// What it keeps is one caller's, so a site with several has none.
+    inspector: Option<Inspector>,
 }
 
-/// Answers only below `/{secret}/`.
+/// For one caller. Answers only below `/{secret}/`.
 pub fn router(library: Arc<LiveLibrary>, caller: Caller, secret: &str) -> Router {
-    let (inspector, addresses) = (Inspector::default(), Addresses::new(secret));
-    let site = Arc::new(Site { library, caller, inspector, addresses });
-    site.clone().prepare();
-    let of_document = |tab: Tab| format!("/{{secret}}/{}/{{*uri}}", tab.name());
+    let site = Arc::new(Site { library, inspector: Some(Inspector::default()) });
+    let (caller, addresses) = (Arc::new(caller), Addresses::below(format!("/{secret}/")));
+    site.clone().prepare(caller.clone());
+    routes(site)
+        .layer(Extension(Visitor { caller, addresses, user: None }))
+        .layer(middleware::from_fn_with_state(crate::secret::digest(secret), guard::admit))
+}
+
+/// For many callers, below any one segment of a path. Each request needs a [`Visitor`] among its
+/// extensions, and each view's response has a [`Seen`].
+pub fn views(library: Arc<LiveLibrary>) -> Router {
+    routes(Arc::new(Site { library, inspector: None }))
+}
+
+fn routes(site: Arc<Site>) -> Router {
+    let of_document = |tab: Tab| format!("/{{root}}/{}/{{*uri}}", tab.name());
     Router::new()
-        .route("/{secret}", page(contents::show))
-        .route("/{secret}/", page(contents::show))
-        .route("/{secret}/search", page(search::show))
-        .route("/{secret}/problems", page(problems::show))
+        .route("/{root}", page(contents::show))
+        .route("/{root}/", page(contents::show))
+        .route("/{root}/search", page(search::show))
+        .route("/{root}/problems", page(problems::show))
         .route(&of_document(Tab::Document), page(document::show))
         .route(&of_document(Tab::Source), page(source::show))
         .route(&of_document(Tab::History), page(history::show))
-        .route("/{secret}/page.css", asset("text/css; charset=utf-8", include_str!("page.css")))
-        .route(
-            "/{secret}/page.js",
-            asset("text/javascript; charset=utf-8", include_str!("page.js")),
-        )
-        .route("/{secret}/icon.svg", asset("image/svg+xml", include_str!("icon.svg")))
+        .route("/{root}/page.css", asset("text/css; charset=utf-8", include_str!("page.css")))
+        .route("/{root}/page.js", asset("text/javascript; charset=utf-8", include_str!("page.js")))
+        .route("/{root}/icon.svg", asset("image/svg+xml", include_str!("icon.svg")))
         .fallback(page(|visit| Err(Error::NotFound(visit.uri.clone()))))
-        .layer(middleware::from_fn_with_state(crate::secret::digest(secret), guard::admit))
         .with_state(site)
 }
 
@@ -68,26 +79,41 @@ fn asset(media_type: &'static str, content: &'static str) -> MethodRouter<Arc<Si
 }
 
 fn page(show: fn(&mut Visit) -> Result<Response>) -> MethodRouter<Arc<Site>> {
-    get(async move |State(site): State<Arc<Site>>, address: http::Uri| {
-        // A shelf may have to wait for a save to be taken in.
-        let answer = tokio::task::spawn_blocking(move || site.answer(&address, show)).await;
-        answer.unwrap_or_else(|_| http::StatusCode::INTERNAL_SERVER_ERROR.into_response())
-    })
+    get(
+        async move |State(site): State<Arc<Site>>,
+                    Extension(visitor): Extension<Visitor>,
+                    address: http::Uri| {
+            // A shelf may have to wait for a save to be taken in.
+            let answer =
+                tokio::task::spawn_blocking(move || site.answer(&visitor, &address, show)).await;
+            answer.unwrap_or_else(|_| http::StatusCode::INTERNAL_SERVER_ERROR.into_response())
+        },
+    )
 }
 
 impl Site {
     /// Does ahead what would make the first visit to a view slow. Following every link takes a
     /// while, so that goes on beside the first requests.
-    fn prepare(self: Arc<Self>) {
-        self.library.shelf(&self.caller).link_map();
-        std::thread::spawn(move || self.inspector.problems(&self.library.shelf(&self.caller)));
+    fn prepare(self: Arc<Self>, caller: Arc<Caller>) {
+        self.library.shelf(&caller).link_map();
+        std::thread::spawn(move || {
+            Some(self.inspector.as_ref()?.problems(&self.library.shelf(&caller)))
+        });
     }
 
-    fn answer(&self, address: &http::Uri, show: fn(&mut Visit) -> Result<Response>) -> Response {
+    fn answer(
+        &self,
+        visitor: &Visitor,
+        address: &http::Uri,
+        show: fn(&mut Visit) -> Result<Response>,
+    ) -> Response {
+        let own_inspector = Inspector::default();
         let mut visit = Visit {
-            shelf: self.library.shelf(&self.caller),
-            inspector: &self.inspector,
-            addresses: &self.addresses,
+            shelf: self.library.shelf(&visitor.caller),
+            inspector: self.inspector.as_ref().unwrap_or(&own_inspector),
+            addresses: &visitor.addresses,
+            user: visitor.user.as_deref(),
+            seen: Default::default(),
             uri: Addresses::uri_in(address.path()),
             parameters: Parameters::default(),
         };
@@ -98,6 +124,8 @@ impl Site {
             visit.parameters = parameters?.0;
             show(&mut visit)
         });
-        answer.unwrap_or_else(|error| layout::failure(&visit, &error))
+        let response = answer.unwrap_or_else(|error| layout::failure(&visit, &error));
+        let uri = Some(visit.uri).filter(|uri| uri != Uri::SCHEME);
+        (Extension(Seen { uri, ..visit.seen.into_inner() }), response).into_response()
     }
 }

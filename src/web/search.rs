@@ -21,6 +21,7 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let request =
         SearchRequest { query, limit: visit.parameters.limit, ..SearchRequest::default() };
     let found = visit.shelf.search(&request)?;
+    visit.note_search(&found);
     let highlighter = found.highlighter(&request.query);
     let summary = match found.matches.len() {
         0 => "No matches".to_owned(),

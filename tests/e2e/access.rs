@@ -140,6 +140,34 @@ fn over_http_each_member_sees_the_same_with_either_kind_of_token() {
 }
 
 #[test]
+fn on_the_page_each_member_sees_the_same() {
+    let site = marked_site(RULES);
+    let server = site.serve_http();
+    for [user, own_tenant, readable] in MEMBERS {
+        let token = site.token_with(&["--user", user, "--tenant", own_tenant]);
+        let cookies = server.paste(&token, "").cookies();
+        for [folder, id, _, word, mark] in DOCUMENTS {
+            let (tenant, inner) = folder.split_once('/').unwrap_or((folder, ""));
+            let mut views = vec![format!("search?q={word}"), format!("?folder={inner}")];
+            for tab in ["document", "source", "history"] {
+                let endings = ["", "/versions/1", "/versions/1/sections/details"];
+                views.extend(endings.map(|ending| format!("{tab}/{tenant}/{id}{ending}")));
+            }
+            for view in views {
+                let shows = |cookies| mentions(server.visit(cookies, &view).text(), mark);
+                assert_eq!(
+                    [shows(&cookies), shows("")],
+                    [readable.contains(id), false],
+                    "{user}: {view}"
+                );
+            }
+            let problems = server.visit(&cookies, "problems").expect(200).text();
+            assert!(readable.contains(id) || !mentions(problems, mark), "{user}");
+        }
+    }
+}
+
+#[test]
 fn over_http_no_door_opens_without_a_good_token() {
     let provider = Provider::start();
     let site = marked_site(&(provider.rules("") + RULES));

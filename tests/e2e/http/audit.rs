@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn lines(site: &Site) -> Vec<Value> {
+pub fn lines(site: &Site) -> Vec<Value> {
     let log = std::fs::read_to_string(site.index.join("audit.jsonl")).unwrap();
     log.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }

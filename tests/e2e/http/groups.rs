@@ -2,8 +2,8 @@
 
 use super::*;
 
-const LEAVE: &str = "policy://harbour/leave";
-const ADMISSIONS: &str = "
+pub const LEAVE: &str = "policy://harbour/leave";
+pub const ADMISSIONS: &str = "
 [tenants.harbour.admit]
 Everyone = 'read_only'
 Crew = 'staff'
@@ -13,7 +13,7 @@ only = ['leave.md']
 admit = ['People']
 ";
 
-fn company(provider: &Provider, oauth: &str) -> Site {
+pub fn company(provider: &Provider, oauth: &str) -> Site {
     let site = site("");
     site.write("harbour/leave.md", page("Leave", "Thirty days."));
     site.write(CONFIG, provider.rules(oauth) + RULES + ADMISSIONS);

@@ -8,6 +8,7 @@ mod members;
 mod monitoring;
 mod oauth;
 mod operation;
+mod page;
 mod sessions;
 mod tokens;
 

@@ -1,11 +1,12 @@
-//! As much of an identity provider as a resource server sees: metadata, keys and signed tokens.
+//! As much of an identity provider as a server sees: metadata, keys, signed tokens, and a token
+//! endpoint that takes a token for its code.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::SeqCst};
 
 use axum::extract::State;
 use axum::http::StatusCode;
-use axum::routing::get;
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use ring::hmac;
@@ -38,11 +39,17 @@ impl Provider {
         let runtime = Runtime::new().unwrap();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let issuer = format!("http://{}", listener.local_addr().unwrap());
-        let metadata = json!({"issuer": issuer, "jwks_uri": format!("{issuer}/keys")});
+        let metadata = json!({
+            "issuer": issuer,
+            "jwks_uri": format!("{issuer}/keys"),
+            "authorization_endpoint": format!("{issuer}/authorize"),
+            "token_endpoint": format!("{issuer}/token"),
+        });
         let keys = Arc::<Keys>::default();
         let router = Router::new()
             .route("/.well-known/openid-configuration", get(Json(metadata)))
             .route("/keys", get(publish))
+            .route("/token", post(redeem))
             .with_state(keys.clone());
         runtime.spawn(axum::serve(listener, router).into_future());
         Self { issuer, keys, _runtime: runtime }
@@ -98,4 +105,9 @@ async fn publish(State(keys): State<Arc<Keys>>) -> Result<Json<Value>, StatusCod
     let point = base64(key(seed).public_key());
     let key = json!({"kty": "OKP", "crv": "Ed25519", "alg": "EdDSA", "kid": seed.to_string(), "x": point});
     Ok(Json(json!({"keys": [{"kty": "of-the-future", "use": 7}, key]})))
+}
+
+async fn redeem(form: String) -> Json<Value> {
+    let code = url::form_urlencoded::parse(form.as_bytes()).find(|(name, _)| name == "code");
+    Json(json!({"access_token": "opaque", "token_type": "Bearer", "id_token": code.unwrap().1}))
 }

@@ -80,6 +80,16 @@ impl Server {
         self.at("/mcp").with_token(token)
     }
 
+    /// Sends the page's sign-in form, as a browser on that page would.
+    pub fn paste(&self, token: &str, next: &str) -> Reply {
+        let form = self.at("/page/sign-in").with("origin", &format!("http://{}", self.address));
+        form.send(Method::POST, &format!("token={token}&next={next}"))
+    }
+
+    pub fn visit(&self, cookies: &str, view: &str) -> Reply {
+        self.at(&format!("/page/{view}")).with("cookie", cookies).get()
+    }
+
     pub fn client(&self, token: &str, era: Era) -> Client {
         let (sender, lines) = mpsc::channel();
         let wire = Wire { peer: self.peer(token), lines: sender };
@@ -217,6 +227,13 @@ impl Reply {
     /// Empty if there is none.
     pub fn header(&self, name: &str) -> &str {
         self.0.headers().get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    /// The `name=value` of each cookie that it sets, as a browser would send them back.
+    pub fn cookies(&self) -> String {
+        let all = self.0.headers().get_all("set-cookie").iter().map(|it| it.to_str().unwrap());
+        let kept = all.filter(|cookie| !cookie.contains("Max-Age=0"));
+        kept.map(|cookie| cookie.split(';').next().unwrap()).collect::<Vec<_>>().join("; ")
     }
 
     pub fn text(self) -> String {

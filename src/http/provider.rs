@@ -1,0 +1,64 @@
+//! Asking the identity provider. Every call blocks.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use ureq::Agent;
+
+use crate::config::SecureUrl;
+use crate::net;
+
+const TIMEOUT: Duration = Duration::from_secs(5);
+pub const MAX_ANSWER_BYTES: u64 = 1 << 20;
+
+/// Where people sign in, and where the code that they bring back is redeemed.
+#[derive(Clone, Deserialize)]
+pub struct Endpoints {
+    pub authorization_endpoint: SecureUrl,
+    pub token_endpoint: SecureUrl,
+}
+
+/// The address of its keys, and its endpoints: by OpenID Connect Discovery, else by RFC 8414.
+pub fn discover(issuer: &SecureUrl) -> Result<(SecureUrl, Option<Endpoints>), String> {
+    #[derive(Deserialize)]
+    struct Metadata {
+        issuer: String,
+        jwks_uri: SecureUrl,
+        #[serde(flatten)]
+        endpoints: Option<Endpoints>,
+    }
+    let origin = issuer.parsed.origin().ascii_serialization();
+    let path = issuer.parsed.path().trim_end_matches('/');
+    let ask = |url: String| get::<Metadata>(&url.try_into()?);
+    let Metadata { issuer: own_name, jwks_uri, endpoints } =
+        ask(format!("{origin}{path}/.well-known/openid-configuration")).or_else(|cause| {
+            ask(format!("{origin}/.well-known/oauth-authorization-server{path}"))
+                .map_err(|other| format!("{cause}; {other}"))
+        })?;
+    if own_name != issuer.written {
+        return Err(format!("it calls itself {own_name}, which `issuer` must match exactly"));
+    }
+    let called = [Some(&jwks_uri), endpoints.as_ref().map(|it| &it.token_endpoint)];
+    let local = called.into_iter().flatten().find(|url| url.is_loopback());
+    if let Some(url) = local.filter(|_| !issuer.is_loopback()) {
+        return Err(format!("it names an address on this machine, {}", url.written));
+    }
+    Ok((jwks_uri, endpoints))
+}
+
+pub fn get<T: DeserializeOwned>(url: &SecureUrl) -> Result<T, String> {
+    let response = client_for(url).get(url.parsed.as_str()).call();
+    response
+        .and_then(|response| {
+            response.into_body().into_with_config().limit(MAX_ANSWER_BYTES).read_json()
+        })
+        .map_err(|error| format!("{}: {error}", url.written))
+}
+
+pub fn client_for(url: &SecureUrl) -> Agent {
+    // A redirect could lead to an unencrypted address.
+    let client = net::client().timeout_global(Some(TIMEOUT)).max_redirects(0);
+    let client = if url.is_loopback() { client.proxy(None) } else { client };
+    client.build().new_agent()
+}
