@@ -6,6 +6,7 @@ mod hidden;
 mod hyphens;
 mod invisible;
 mod running;
+mod table_pages;
 
 use anydoc::model::Document;
 use pdf_inspector::{MarkdownOptions, PdfError, PdfOptions};
@@ -70,29 +71,32 @@ fn read_pages(bytes: &[u8]) -> Result<(Vec<String>, Vec<u32>), PdfError> {
             _ => pages.get_mut(current).into_iter().for_each(|page| page.extend([line, "\n"])),
         }
     }
-    // Reading the whole file gives the best headings and tables, but a page that is all table gets
-    // no marker and joins the page before it. Such pages are read again, one by one.
-    let is_in_doubt = |index: usize| !is_marked[index] || is_marked.get(index + 1) == Some(&false);
-    let again: Vec<_> =
-        (0..pages.len()).filter(|&index| is_in_doubt(index)).map(|index| index as u32).collect();
-    if !again.is_empty() {
-        let alone = pdf_inspector::extract_pages_markdown_mem(bytes, Some(&again))?.pages;
-        for run in alone.chunk_by(|a, b| a.page + 1 == b.page && !is_marked[b.page as usize]) {
-            let has_lost_marker = |page: &pdf_inspector::PageMarkdown| {
-                !is_marked[page.page as usize] && !page.markdown.is_empty()
-            };
-            let loses_text = run[0].markdown.is_empty()
-                && !pages[run[0].page as usize].trim().is_empty()
-                && is_marked[run[0].page as usize];
-            if run.iter().any(has_lost_marker) && !loses_text {
-                run.iter().for_each(|page| pages[page.page as usize].clone_from(&page.markdown));
-            }
-        }
-    }
+    read_unmarked(bytes, &mut pages, &is_marked)?;
     let garbled = whole.ocr_reasons_by_page.iter().filter(|page| {
         page.reasons.iter().any(|reason| reason == pdf_inspector::OCR_REASON_SUSPECTED_GARBLED_TEXT)
     });
     Ok((pages, garbled.map(|page| page.page).collect()))
+}
+
+/// Reading the whole file gives the best headings and tables, but leaves some pages unmarked, and
+/// gives nothing for a file that is mostly pictures. Those pages are read again, one by one.
+fn read_unmarked(bytes: &[u8], pages: &mut [String], is_marked: &[bool]) -> Result<(), PdfError> {
+    let is_in_doubt =
+        |index: &usize| !is_marked[*index] || is_marked.get(index + 1) == Some(&false);
+    let again: Vec<_> = (0..pages.len()).filter(is_in_doubt).map(|index| index as u32).collect();
+    if again.is_empty() {
+        return Ok(());
+    }
+    let alone = pdf_inspector::extract_pages_markdown_mem(bytes, Some(&again))?.pages;
+    for run in alone.chunk_by(|_, next| !is_marked[next.page as usize]) {
+        let texts: Vec<_> = run.iter().map(|page| page.markdown.as_str()).collect();
+        let pages = &mut pages[run[0].page as usize..][..run.len()];
+        match pages[0].trim().is_empty() {
+            true => pages.iter_mut().zip(texts).for_each(|(page, text)| *page = text.to_owned()),
+            false => table_pages::spread(pages, &texts),
+        }
+    }
+    Ok(())
 }
 
 fn note_on(unread: &[u32]) -> Option<String> {
