@@ -42,3 +42,28 @@ pub fn guard_start(line: &mut String) {
 fn is_shown(c: char) -> bool {
     !(c.is_control() && c != '\t' || matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}'))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::formats::markdown::Markdown;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn any_line_is_read_back_as_it_was_written(
+            text in r"(<!--|-->|\{\{|\}\}|\{%|%\}|%%|:::|==|\[\[|\]\]|&amp;|\$\$|1\.|[!-/:-@\[-`{-~]|a| b| ){1,12}z"
+        ) {
+            let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+            let mut line = String::new();
+            push(&mut line, &text);
+            guard_start(&mut line);
+            let plain = Markdown::new(&Markdown::without_comments(&line)).plain();
+            let read: Vec<_> = plain.blocks().map(|block| block.text).collect();
+            prop_assert_eq!(read, [text], "{}", line);
+        }
+    }
+}

@@ -156,7 +156,10 @@ fn a_slow_conversion_withholds_only_its_own_document() {
     site.write("hr/c.docx", word("A seal."));
     wait_until("a small file to overtake it", || staff.found("seal") == ["hr/c.docx"]);
     let converters = children(staff.pid());
-    assert!(!converters.is_empty());
+    let limits = std::fs::read_to_string(format!("/proc/{}/limits", converters[0])).unwrap();
+    let limits = limits.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_mentions(&limits, "cpu time 60 ");
+    assert_mentions(&limits, "data size 2147483648 ");
     staff.close();
     let is_running = |pid: &String| std::fs::read_link(format!("/proc/{pid}/exe")).is_ok();
     wait_until("the converter to end with its server", || !converters.iter().any(is_running));
