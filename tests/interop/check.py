@@ -1,4 +1,4 @@
-"""Serves a copy of the sample corpus, and runs the three checks. Started by `run`."""
+"""Serves a copy of the sample corpus, and runs each check. Started by `run`."""
 
 import asyncio
 import secrets
@@ -6,35 +6,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
+import replicas
 import sdk
+from servers import listening
 
 HERE = Path(__file__).parent
 SCOPE = "docs:read"
 PROTOCOLS = ["2025-11-25", "2026-07-28"]
-
-
-@contextmanager
-def listening(*command: str | Path) -> Iterator[str]:
-    """Runs a server, and gives the URL that it announces on stderr."""
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        assert server.stderr
-        try:
-            said = ""
-            while "listening on " not in said:
-                line = server.stderr.readline()
-                if not line:
-                    sys.exit(f"{command[0]} did not start:\n{said}")
-                said += line
-            threading.Thread(target=sys.stderr.writelines, args=[server.stderr]).start()
-            yield said.split()[-1]
-        finally:
-            server.terminate()
-            server.wait()
 
 
 def check_conformance(url: str, tools: Path, protocol: str) -> None:
@@ -53,10 +34,11 @@ def main(binary: Path, tools: Path) -> None:
         docs = shutil.copytree(HERE.parents[1] / "corpus", scratch / "docs")
         place = [str(docs), "--index", str(scratch / "index")]
         secret = secrets.token_hex()
-        issuer = stack.enter_context(listening("node", tools / "provider.js", "sam", secret, SCOPE))
+        provider = ["node", tools / "provider.js", "sam", secret, SCOPE, "http://127.0.0.1/unused"]
+        issuer = stack.enter_context(listening(*provider)).url
         with (docs / "pressmark.toml").open("a") as rules:
             rules.write(f"\n[oauth]\nissuer = '{issuer}'\nscopes = ['{SCOPE}']\n")
-        url = stack.enter_context(listening(binary, "serve", *place, "--http", "0"))
+        url = stack.enter_context(listening(binary, "serve", *place, "--http", "0")).url
         create = [str(binary), "token", "create", *place, "--user", "omar"]
         token = subprocess.check_output(create, text=True).strip()
 
@@ -64,9 +46,10 @@ def main(binary: Path, tools: Path) -> None:
         print("ok: the Python SDK with a token, in both eras")
         asyncio.run(asyncio.wait_for(sdk.check_oauth(url, issuer, "sam", secret, SCOPE), 60))
         print("ok: the Python SDK with a token from an OpenID provider")
-        proxy = stack.enter_context(listening("node", tools / "proxy.js", url, token))
+        proxy = stack.enter_context(listening("node", tools / "proxy.js", url, token)).url
         for protocol in PROTOCOLS:
             check_conformance(proxy, tools, protocol)
+        replicas.check(binary, tools, scratch)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
-// An OpenID provider on loopback. Usage: node provider.js CLIENT_ID CLIENT_SECRET SCOPE
+// An OpenID provider on loopback. Usage: node provider.js CLIENT_ID CLIENT_SECRET SCOPE CALLBACK
+// It has that client for machines, and the client "page", which redirects to CALLBACK. People sign
+// in with any password, under a name such as "ada+Everyone+HR" that lists their groups.
 import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import Provider from "oidc-provider";
 
-const [client_id, client_secret, scope] = process.argv.slice(2);
+const [client_id, client_secret, scope, callback] = process.argv.slice(2);
 const server = createServer().listen(0, "127.0.0.1");
 await once(server, "listening");
 const issuer = `http://127.0.0.1:${server.address().port}`;
@@ -14,10 +16,14 @@ const provider = new Provider(issuer, {
   jwks: { keys: [privateKey.export({ format: "jwk" })] },
   clients: [
     { client_id, client_secret, grant_types: ["client_credentials"], redirect_uris: [], response_types: [] },
+    { client_id: "page", client_secret, redirect_uris: [callback] },
   ],
-  ttl: { ClientCredentials: 600 },
+  pkce: { required: () => true },
+  claims: { openid: ["sub"], profile: ["groups"] },
+  conformIdTokenClaims: false,
+  findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, groups: sub.split("+").slice(1) }) }),
+  ttl: { AccessToken: 600, ClientCredentials: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
   features: {
-    devInteractions: { enabled: false },
     clientCredentials: { enabled: true },
     resourceIndicators: {
       enabled: true,
