@@ -74,7 +74,7 @@ impl Visit<'_> {
         found.matches.iter().for_each(|found| self.note_shown(&found.cite, found.version));
         let mut seen = self.seen.borrow_mut();
         seen.query = (!self.parameters.typing).then(|| self.parameters.query.clone());
-        seen.is_weak = found.matches.is_empty();
+        seen.is_weak = found.weak;
     }
 
     pub fn refusal(&self) -> Error {
