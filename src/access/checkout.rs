@@ -1,10 +1,15 @@
 //! Whether the files on disk may be ahead of the rules that came with them.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::Duration;
 
-use crate::config::{self, Rules};
+use crate::config::{self, FILE_NAME, Rules};
+use crate::folder::Repository;
+use crate::index_dir::resolve;
 use crate::model::Wait;
+
+/// A lock that is older was left by a git that died.
+const LONGEST_CHECKOUT: Duration = Duration::from_secs(3600);
 
 /// What must end before files that have been read can be published under `rules`.
 pub(crate) fn wait_for_rules(root: &Path, rules: &Rules) -> Option<Wait> {
@@ -15,21 +20,26 @@ pub(crate) fn wait_for_rules(root: &Path, rules: &Rules) -> Option<Wait> {
     // Broken rules leave the last good ones in force, unless git may have brought them along with
     // the folder that they hide.
     let is_behind = !config::is_on_disk(root, rules)
-        && (git_directory(root).is_some() || config::load(root, rules).is_ok());
+        && (Repository::around(&resolve(root)).is_some() || config::load(root, rules).is_ok());
     is_behind.then_some(Wait::Reading)
 }
 
-/// Git takes this lock before it changes the working tree, and fills it only afterwards. So a
-/// commit that waits for its message does not count.
 pub(crate) fn is_git_at_work(root: &Path) -> bool {
-    let lock = git_directory(root).and_then(|git| git.join("index.lock").metadata().ok());
-    lock.is_some_and(|lock| lock.len() == 0)
+    Repository::around(&resolve(root)).is_some_and(|repository| is_checking_out(&repository, root))
 }
 
-fn git_directory(root: &Path) -> Option<PathBuf> {
-    let root = root.canonicalize().ok()?;
-    let tree = root.ancestors().find(|folder| folder.join(".git").exists())?;
-    // In a linked worktree or a submodule, `.git` is a file that names the directory.
-    let pointer = fs::read_to_string(tree.join(".git")).unwrap_or_default();
-    Some(tree.join(pointer.strip_prefix("gitdir:").map_or(".git", str::trim)))
+/// Whether a folder inside the docs folder is a repository that has rules of its own, or may be
+/// about to get them.
+pub(crate) fn may_bring_rules(folder: &Path) -> bool {
+    // In this order, as above.
+    Repository::at(folder).is_some_and(|repository| {
+        is_checking_out(&repository, folder) || folder.join(FILE_NAME).exists()
+    })
+}
+
+/// A git that died may have left rules behind their files. A folder without any has none to await.
+fn is_checking_out(repository: &Repository, folder: &Path) -> bool {
+    repository.changing_since().is_some_and(|since| {
+        since.elapsed().unwrap_or_default() < LONGEST_CHECKOUT || folder.join(FILE_NAME).exists()
+    })
 }

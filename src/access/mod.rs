@@ -10,7 +10,7 @@ mod tokens;
 mod unmatched;
 
 pub use caller::Caller;
-pub(crate) use checkout::{is_git_at_work, wait_for_rules};
+pub(crate) use checkout::{is_git_at_work, may_bring_rules, wait_for_rules};
 pub(crate) use grant::Grant;
 pub(crate) use policy::{Circumstances, Policy, reader_in_doubt, unknown_access};
 pub(crate) use tokens::{

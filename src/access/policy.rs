@@ -130,6 +130,19 @@ impl<'a> Policy<'a> {
         named.collect()
     }
 
+    /// The patterns of any list that name a file.
+    pub fn patterns_naming(&self, file: &str) -> Vec<HidingPattern> {
+        let mut patterns = self.exclusions(file);
+        let Some(tenant) = Tenant::of(self.tenants, file) else { return patterns };
+        for (_, list) in self.rules_of(tenant.key).into_iter().flat_map(TenantRules::hiding_lists) {
+            patterns.extend(list.naming(&file[tenant.local_start()..], false).map(|pattern| {
+                let pattern = pattern.written.clone();
+                HidingPattern { tenant: tenant.key, pattern, is_exclusion: false }
+            }));
+        }
+        patterns
+    }
+
     /// The patterns that hide a document although they do not name it.
     pub fn patterns_from_elsewhere<'d>(&self, document: &'d Document) -> Vec<&'d HidingPattern> {
         let rules = self.rules_of(document.tenant);

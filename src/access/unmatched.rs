@@ -61,6 +61,12 @@ impl PatternCheck {
         }
         unmatched
     }
+
+    /// As written, those that named nothing at the last check.
+    pub fn last_unmatched<'a>(&self, rules: &'a Rules) -> Vec<&'a str> {
+        let unmatched = required(rules).zip(&self.examples).filter(|(_, found)| found.is_none());
+        unmatched.map(|(required, _)| required.pattern.written.as_str()).collect()
+    }
 }
 
 fn required(rules: &Rules) -> impl Iterator<Item = Required<'_>> {

@@ -114,8 +114,7 @@ fn without_last_text(document: &Document, is_all: bool) -> Document {
         ..document.clone()
     };
     if is_all {
-        (bare.presence, bare.path, bare.local_start, bare.hidden_by) =
-            (Presence::Forgotten, "".into(), 0, None);
+        (bare.presence, bare.path, bare.local_start) = (Presence::Forgotten, "".into(), 0);
     }
     bare
 }

@@ -98,7 +98,7 @@ fn waiting(document: &Document) -> Option<String> {
 }
 
 fn still_hidden(policy: &Policy, document: &Document) -> Option<String> {
-    document.hidden_by.as_ref()?;
+    document.access.hidden_by.first()?;
     let pattern = &policy.patterns_from_elsewhere(document).first()?.pattern;
     Some(format!(
         "still hidden by the pattern {pattern:?}, from under which it was moved or copied. To \

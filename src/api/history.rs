@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use similar::TextDiff;
 
@@ -17,13 +18,15 @@ const MAX_VERSIONS: usize = 50;
 const DIFF_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Which document, and which two of its versions to compare.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct HistoryRequest {
-    /// A URI, a doc_id or a path.
+    /// A policy:// URI, a doc_id or a path.
     pub uri: String,
     /// By default the one before `to_version`.
+    #[schemars(range(min = 1))]
     pub from_version: Option<u32>,
     /// By default the one that `uri` is pinned to, else the newest.
+    #[schemars(range(min = 1))]
     pub to_version: Option<u32>,
 }
 

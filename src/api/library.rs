@@ -105,6 +105,6 @@ impl Library {
     /// Starts to follow the folder, and returns at once.
     pub fn watch(self) -> LiveLibrary {
         self.context.embedding.follow(&self.rules, None);
-        LiveLibrary::start(self.indexer, self.context)
+        LiveLibrary::start(self.indexer, self.context, self.rules)
     }
 }

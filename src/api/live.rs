@@ -9,8 +9,9 @@ use tokio::sync::watch;
 
 use super::Shelf;
 use super::shelf::ReadContext;
+use crate::Result;
 use crate::access::Caller;
-use crate::config;
+use crate::config::{self, Credentials, Rules};
 use crate::folder::{self, Coverage, Watcher};
 use crate::index_dir::FileId;
 use crate::sync::{Cause, Indexer, IndexerThread, SyncQueue, View};
@@ -19,17 +20,19 @@ use crate::sync::{Cause, Indexer, IndexerThread, SyncQueue, View};
 /// threads may ask it for shelves.
 pub struct LiveLibrary {
     context: ReadContext,
+    /// For admitting callers until the store has rules.
+    starting_rules: Rules,
     queue: Arc<SyncQueue>,
     watcher: Arc<Watcher>,
     views: watch::Receiver<Option<Arc<View>>>,
     database: PathBuf,
     root_state: Mutex<RootState>,
-    /// Counts the rounds of [`Self::take_stock`].
+    /// Counts the rounds of [`Self::flush_events`].
     rounds_begun: AtomicU64,
 }
 
 impl LiveLibrary {
-    pub(super) fn start(indexer: Indexer, context: ReadContext) -> Self {
+    pub(super) fn start(indexer: Indexer, context: ReadContext, starting_rules: Rules) -> Self {
         let (queue, database) = (Arc::new(SyncQueue::new()), indexer.index_dir.database());
         let root_state = Mutex::new(RootState::of(&context.root, &database));
         let (sender, views) = watch::channel(None);
@@ -37,6 +40,7 @@ impl LiveLibrary {
             IndexerThread::start(indexer, context.embedding.clone(), queue.clone(), sender);
         Self {
             context,
+            starting_rules,
             queue,
             watcher,
             views,
@@ -46,15 +50,17 @@ impl LiveLibrary {
         }
     }
 
+    /// Fails unless the rules as of now give these credentials exactly one tenant. Blocks while
+    /// earlier saves are taken in.
+    pub fn admit(&self, credentials: Credentials) -> Result<Caller> {
+        let view = self.fresh_view();
+        let is_empty = view.catalog.tenants.is_empty();
+        Caller::admitted(if is_empty { &self.starting_rules } else { &view.rules }, credentials)
+    }
+
     /// The caller's documents as of now. Blocks while earlier saves are taken in.
     pub fn shelf<'a>(&'a self, caller: &'a Caller) -> Shelf<'a> {
-        self.flush_events();
-        let mut view = self.queue.view();
-        if self.is_behind_store(&view) {
-            self.queue.ask(Cause::Retry, []);
-            view = self.queue.view();
-        }
-        Shelf::new(&self.context, view, caller, Some(&self.queue))
+        Shelf::new(&self.context, self.fresh_view(), caller, Some(&self.queue))
     }
 
     /// The same, unless there is something to wait for.
@@ -66,6 +72,16 @@ impl LiveLibrary {
         self.flush_events();
         let view = self.queue.current_view().filter(|view| !self.is_behind_store(view))?;
         Some(Shelf::new(&self.context, view, caller, Some(&self.queue)))
+    }
+
+    fn fresh_view(&self) -> Arc<View> {
+        self.flush_events();
+        let view = self.queue.view();
+        if !self.is_behind_store(&view) {
+            return view;
+        }
+        self.queue.ask(Cause::Retry, []);
+        self.queue.view()
     }
 
     /// Makes sure that the queue knows of every change so far.

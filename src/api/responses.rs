@@ -46,7 +46,7 @@ pub struct Match {
     pub line: u32,
     /// The headings that the snippet stands under, parted by ` > `.
     pub heading: String,
-    /// A URI pinned to this version and the snippet's section. It opens the same words for good.
+    /// A URI pinned to this version and the snippet's section. It never opens other words.
     pub cite: String,
     /// At most 300 characters of the document's own words, as plain text.
     pub snippet: String,

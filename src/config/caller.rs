@@ -6,16 +6,14 @@ use super::{FILE_NAME, Rules, TenantRules};
 use crate::{Error, Result};
 
 /// How much of a tenant a caller may read.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum), value(rename_all = "snake_case"))]
 #[serde(rename_all = "snake_case")]
-#[value(rename_all = "snake_case")]
 pub enum Role {
     /// Reads public documents
     #[default]
     #[serde(alias = "read-only")]
-    #[value(alias = "read-only")]
+    #[cfg_attr(feature = "cli", value(alias = "read-only"))]
     ReadOnly,
     /// Also reads staff-only documents
     Staff,

@@ -8,7 +8,6 @@ mod serving;
 mod tenant;
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
 use serde::Deserialize;
 
@@ -38,7 +37,6 @@ pub(crate) struct Rules {
     pub http: HttpRules,
     pub oauth: Option<OAuthRules>,
     pub names_tenants: bool,
-    without_exclude: OnceLock<Box<Rules>>,
 }
 
 /// The `[semantic]` table.
@@ -124,18 +122,7 @@ impl Rules {
             tenant.synonyms.extend(synonyms.iter().flatten().cloned());
         }
         let (exclude, formats) = (exclude.unwrap_or_default(), formats.unwrap_or_default());
-        let without_exclude = OnceLock::new();
-        Self {
-            source,
-            exclude,
-            formats,
-            tenants,
-            semantic,
-            http,
-            oauth,
-            names_tenants,
-            without_exclude,
-        }
+        Self { source, exclude, formats, tenants, semantic, http, oauth, names_tenants }
     }
 
     /// Whether a file is Markdown, or of a format that is listed.
@@ -166,10 +153,6 @@ impl Rules {
         self.tenants.get(&tenants.get(tenant.0 as usize).filter(|tenant| tenant.active)?.name)
     }
 
-    pub fn staff_only(&self, tenants: &[Tenant], tenant: TenantKey) -> Option<&Patterns> {
-        Some(&self.of_tenant(tenants, tenant)?.staff_only)
-    }
-
     /// Today's name of the tenant that has this name, or lists it in `formerly`.
     pub fn tenant_named(&self, name: &str) -> Option<&str> {
         let successor = || {
@@ -182,17 +165,6 @@ impl Rules {
     pub fn hides_by_pattern(&self) -> bool {
         let mut lists = self.tenants.values().flat_map(TenantRules::hiding_lists);
         !self.exclude.is_empty() || lists.any(|(_, patterns)| !patterns.is_empty())
-    }
-
-    /// For a scan that must find the excluded files too.
-    pub fn without_exclude(&self) -> &Self {
-        let Some(source) = self.source.as_ref().filter(|_| !self.exclude.is_empty()) else {
-            return self;
-        };
-        self.without_exclude.get_or_init(|| {
-            let same = Self::parse(source).expect("these rules came from that text");
-            Box::new(Self { exclude: Patterns::default(), ..same })
-        })
     }
 
     /// Whether a folder lies in a tenant's folder or on the way to one.

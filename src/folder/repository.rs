@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::index_dir::resolve;
 
@@ -13,6 +14,8 @@ pub struct Repository {
     pub top: PathBuf,
     /// What all its working trees share: settings, the list of excludes, history.
     pub shared: PathBuf,
+    /// What is this working tree's alone: its index, and that file's lock.
+    own: PathBuf,
     /// It was added by `git worktree add`.
     pub is_second_worktree: bool,
 }
@@ -35,6 +38,7 @@ impl Repository {
             top: top.to_owned(),
             is_second_worktree: main.is_some(),
             shared: main.unwrap_or(&own).to_owned(),
+            own,
         })
     }
 
@@ -56,6 +60,13 @@ impl Repository {
         self.core_setting("ignorecase").is_some_and(|value| {
             !matches!(&*value.to_ascii_lowercase(), "false" | "no" | "off" | "0" | "")
         })
+    }
+
+    /// Since when git has been changing the working tree. It takes this lock first, and fills it
+    /// only afterwards, so a commit that waits for its message does not count.
+    pub fn changing_since(&self) -> Option<SystemTime> {
+        let lock = self.own.join("index.lock").metadata().ok().filter(|lock| lock.len() == 0)?;
+        lock.modified().ok()
     }
 
     pub fn is_shallow(&self) -> bool {

@@ -2,8 +2,7 @@
 //! scan.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, FileType, Metadata};
-use std::io;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -12,15 +11,14 @@ use rayon::prelude::*;
 
 use super::conflicts::is_conflict_copy;
 use super::git_dates::GitDates;
-use super::ignores::{IGNORE_FILES, Ignores, is_left_out};
+use super::ignores::Ignores;
+use super::listing::{Bounds, Lister};
 use super::places::Places;
-use super::repository::{DOT_GIT, Repository};
-use super::survey::{Listed, Survey};
-use super::{FileBytes, Hint, Unread, Watcher, is_being_saved, names, read};
-use crate::config::{FILE_NAME, Rules};
-use crate::formats::may_be_document;
+use super::repository::Repository;
+use super::survey::Survey;
+use super::{FileBytes, Hint, Unread, Watcher, names, read};
 use crate::index_dir::resolve;
-use crate::model::{Problem, path};
+use crate::model::path;
 use crate::{Error, Result};
 
 pub struct Scanner {
@@ -32,14 +30,6 @@ pub struct Scanner {
     folders: BTreeMap<String, Ignores>,
     watcher: Option<Arc<Watcher>>,
     git_dates: Option<GitDates>,
-}
-
-/// What limits a scan, beside the ignore files.
-#[derive(Clone, Copy)]
-pub struct Bounds<'a> {
-    pub rules: &'a Rules,
-    /// Folders that had rules of their own.
-    pub fences: &'a [String],
 }
 
 impl Scanner {
@@ -109,7 +99,7 @@ impl Scanner {
             self.watch(&places.filter(|place| !watched.remove(place)).collect::<Vec<_>>());
             let listings: Vec<_> = level
                 .into_par_iter()
-                .map(|(folder, ignores)| (self.list(&folder, ignores, bounds), folder))
+                .map(|(folder, ignores)| (self.lister(bounds).list(&folder, ignores), folder))
                 .collect();
             for (listing, folder) in listings {
                 match listing {
@@ -153,7 +143,7 @@ impl Scanner {
     pub fn would_serve(&self, file: &str, bounds: Bounds) -> bool {
         let mut ignores = self.folders.get("").cloned().unwrap_or_default();
         for folder in path::ancestors(file) {
-            if !self.admits(folder, true, &ignores, bounds)
+            if !self.lister(bounds).admits(folder, true, &ignores)
                 || bounds.fences.iter().any(|fence| fence == folder)
             {
                 return false;
@@ -161,7 +151,8 @@ impl Scanner {
             ignores = self.folders.get(folder).cloned().unwrap_or(ignores);
         }
         bounds.rules.serves_kind_of(file)
-            && self.admits(file, false, &ignores, bounds)
+            && self.lister(bounds).admits(file, false, &ignores)
+            && bounds.rules.exclude.find(file, false).is_none()
             && !file.split('/').any(is_conflict_copy)
     }
 
@@ -202,86 +193,16 @@ impl Scanner {
         match fs::symlink_metadata(self.places.locate(path)) {
             Ok(metadata) => {
                 let kind = metadata.file_type();
-                self.examine(path.to_owned(), kind, || Ok(metadata), &ignores, bounds, survey)
+                self.lister(bounds).examine(
+                    path.to_owned(),
+                    kind,
+                    || Ok(metadata),
+                    &ignores,
+                    survey,
+                )
             }
             Err(error) => survey.fail(path.to_owned(), &error),
         }
-    }
-
-    /// One folder's entries, and what is ignored in it unless it is skipped.
-    fn list(
-        &self,
-        folder: &str,
-        mut ignores: Ignores,
-        bounds: Bounds,
-    ) -> io::Result<(Survey, Option<Ignores>)> {
-        let place = names::locate(self.root(), folder);
-        let named = fs::read_dir(&place)?
-            .map(|entry| entry.map(|entry| (names::to_text(&entry.file_name()), entry)));
-        let entries = named.collect::<io::Result<Vec<_>>>()?;
-        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-        let mut found = Survey::default();
-        if !folder.is_empty()
-            && (has(FILE_NAME) || bounds.fences.iter().any(|fence| fence == folder))
-        {
-            let message = match has(FILE_NAME) {
-                true => format!(
-                    "skipped, because it has a {FILE_NAME} of its own. Serve it apart, or move \
-                     its rules to the top"
-                ),
-                false => format!(
-                    "skipped, because it had a {FILE_NAME} of its own. It is served again when \
-                     the {FILE_NAME} at the top changes"
-                ),
-            };
-            found.problems.push(Problem::new(folder, message));
-            found.fences.push(folder.to_owned());
-            return Ok((found, None));
-        }
-        let has_repository = !folder.is_empty() && has(DOT_GIT);
-        if let Some(repository) = has_repository.then(|| Repository::at(&place)).flatten() {
-            if self.is_second_copy(folder, &repository) {
-                return Ok((found, None));
-            }
-            ignores = ignores.entering(&repository)?;
-            found.settings_folders.extend(repository.settings_folders());
-        }
-        if IGNORE_FILES.iter().any(|name| has(name)) {
-            let is_unsettled = || IGNORE_FILES.iter().any(|name| is_being_saved(&place.join(name)));
-            let was_unsettled = is_unsettled();
-            ignores = ignores.with_files_in(&place)?;
-            found.unsettled.extend((was_unsettled || is_unsettled()).then(|| folder.to_owned()));
-        }
-        let examine = |mut found: Survey, (name, entry): &(String, fs::DirEntry)| {
-            match entry.file_type() {
-                Ok(kind) => self.examine(
-                    path::join(folder, name),
-                    kind,
-                    || entry.metadata(),
-                    &ignores,
-                    bounds,
-                    &mut found,
-                ),
-                Err(error) => found.fail(path::join(folder, name), &error),
-            }
-            found
-        };
-        let parts: Vec<_> = entries
-            .par_chunks(512)
-            .map(|entries| entries.iter().fold(Survey::default(), examine))
-            .collect();
-        parts.into_iter().for_each(|part| found.absorb(part));
-        Ok((found, Some(ignores)))
-    }
-
-    /// Whether a repository is a second worktree of one whose files are in the docs folder anyway.
-    fn is_second_copy(&self, folder: &str, repository: &Repository) -> bool {
-        let is_shared = |outer: Repository| outer.shared == repository.shared;
-        let main = repository.shared.parent().filter(|_| repository.shared.ends_with(DOT_GIT));
-        repository.is_second_worktree
-            && (Repository::around(&self.places.locate(path::parent(folder)))
-                .is_some_and(is_shared)
-                || main.is_some_and(|main| self.places.path_of(main).is_some()))
     }
 
     /// Adds what the links that a survey has met lead to.
@@ -299,62 +220,8 @@ impl Scanner {
         }
     }
 
-    fn examine(
-        &self,
-        path: String,
-        kind: FileType,
-        metadata: impl FnOnce() -> io::Result<Metadata>,
-        ignores: &Ignores,
-        bounds: Bounds,
-        survey: &mut Survey,
-    ) {
-        let is_folder =
-            kind.is_dir() || kind.is_symlink() && names::locate(self.root(), &path).is_dir();
-        if !(is_folder || may_be_document(&path)) || !self.admits(&path, is_folder, ignores, bounds)
-        {
-            return;
-        }
-        if !is_folder && !bounds.rules.serves_kind_of(&path) {
-            survey.unlisted.push(path);
-        } else if is_conflict_copy(path::file_name(&path)) {
-            survey.skip(
-                path,
-                "it is a sync tool's conflict copy. Merge it into the original, and delete it",
-            );
-        } else if kind.is_dir() {
-            survey.queue.push((path, ignores.clone()));
-        } else if kind.is_symlink() && !self.follows_links {
-            survey.skip(path, "it is a symbolic link. Give --follow-links to serve its target");
-        } else if kind.is_symlink() && self.places.is_linked(&path) {
-            survey.skip(path, "it is a symbolic link in a linked folder. Link its target directly");
-        } else if kind.is_symlink() {
-            survey.links.push(path);
-        } else if !kind.is_file() {
-            survey.skip(path, "it is not a regular file. Remove or rename it");
-        } else {
-            match metadata() {
-                Ok(metadata) => survey.files.push(Listed {
-                    path,
-                    digest: read::digest(&metadata),
-                    size: metadata.len(),
-                }),
-                Err(error) => survey.fail(path, &error),
-            }
-        }
-    }
-
-    fn admits(
-        &self,
-        path: &str,
-        is_folder: bool,
-        ignores: &Ignores,
-        Bounds { rules, .. }: Bounds,
-    ) -> bool {
-        !is_left_out(path::file_name(path))
-            && rules.reaches(path)
-            && rules.exclude.find(path, is_folder).is_none()
-            && !self.places.is_ignored_at_target(path, is_folder)
-            && (ignores.is_empty() || !ignores.names(&names::locate(self.root(), path), is_folder))
+    fn lister<'a>(&'a self, bounds: Bounds<'a>) -> Lister<'a> {
+        Lister { places: &self.places, follows_links: self.follows_links, bounds }
     }
 
     fn watch(&self, places: &[PathBuf]) {

@@ -41,18 +41,6 @@ struct ListArguments {
     filters: Filters,
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct HistoryArguments {
-    /// A policy:// URI, a doc_id or a path.
-    uri: String,
-    /// By default the one before `to_version`.
-    #[schemars(range(min = 1))]
-    from_version: Option<u32>,
-    /// By default the newest.
-    #[schemars(range(min = 1))]
-    to_version: Option<u32>,
-}
-
 static TOOLS: LazyLock<[Definition; 4]> = LazyLock::new(|| {
     [
         Definition::new(
@@ -94,10 +82,7 @@ static TOOLS: LazyLock<[Definition; 4]> = LazyLock::new(|| {
             "Show a document's history",
             "Lists a document's versions, newest first, with a unified diff: of the last change, \
              or between two versions.",
-            |shelf, HistoryArguments { uri, from_version, to_version }| {
-                let request = HistoryRequest { uri, from_version, to_version };
-                shelf.history(&request, MAX_DIFF_CHARACTERS)
-            },
+            |shelf, request: HistoryRequest| shelf.history(&request, MAX_DIFF_CHARACTERS),
         ),
     ]
 });

@@ -39,7 +39,7 @@ pub struct Access {
 }
 
 /// A pattern of `staff_only`, `only` or `exclude`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct HidingPattern {
     /// In whose folder it named the file.
     pub tenant: TenantKey,

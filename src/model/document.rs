@@ -36,8 +36,6 @@ pub struct Document {
     pub changed_at: Timestamp,
     pub facts: Facts,
     pub access: Arc<Access>,
-    /// The first of the patterns in `access`.
-    pub hidden_by: Option<Box<str>>,
     /// The first version that `read_only` callers may see, if they are in its audience. Earlier ones
     /// came from git's history or were deleted. `None` until it is first served.
     pub public_since: Option<u32>,
@@ -119,6 +117,11 @@ impl Document {
         self.presence == Presence::Live
     }
 
+    /// Empty, but for a line end. Such a file is a copy of nothing.
+    pub fn is_blank(&self) -> bool {
+        self.size <= 1
+    }
+
     /// Whether a `read_only` caller who is in no group is kept from it.
     pub fn is_staff_only(&self) -> bool {
         let Access { audience, limit, .. } = &*self.access;
@@ -126,7 +129,6 @@ impl Document {
     }
 
     pub fn set_access(&mut self, access: Access) {
-        self.hidden_by = access.hidden_by.first().map(|by| by.pattern.as_str().into());
         if *self.access != access {
             self.access = access.shared();
         }

@@ -20,6 +20,7 @@ use parking_lot::MappedMutexGuard;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 pub use conversions::Conversion;
+pub use hidden::ExcludedFile;
 pub use text::PackedText;
 pub use tokens::{Holder, StoredToken};
 pub use vectors::{Finished, VectorStore};

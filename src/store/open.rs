@@ -10,12 +10,13 @@ use crate::{Error, Result};
 
 /// Schema `n` is what the first `n` of these make. Add to the end; never change one that was
 /// released.
-const MIGRATIONS: [&str; 5] = [
+const MIGRATIONS: [&str; 6] = [
     include_str!("schema.sql"),
     include_str!("tokens.sql"),
     include_str!("access.sql"),
     include_str!("deltas.sql"),
     include_str!("conversions.sql"),
+    include_str!("excluded.sql"),
 ];
 
 const CHECKPOINT_BYTES: u64 = 2 << 20;

@@ -110,7 +110,6 @@ fn document(row: &Row) -> Result<Document> {
             parser_version: row.get(25)?,
         },
         public_since: row.get(21)?,
-        hidden_by: access.hidden_by.first().map(|by| by.pattern.as_str().into()),
         access: access.shared(),
     })
 }

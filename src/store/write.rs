@@ -86,6 +86,11 @@ impl Transaction<'_> {
         Ok(self.sequence)
     }
 
+    /// For changes that leave the catalog as it is, so that no other process needs to hear of them.
+    pub fn commit_unnumbered(self) -> Result<()> {
+        self.execute("COMMIT", []).map(drop)
+    }
+
     pub(super) fn execute(&self, sql: &str, values: impl rusqlite::Params) -> Result<usize> {
         self.store.with(|connection| connection.prepare_cached(sql)?.execute(values))
     }

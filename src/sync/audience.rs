@@ -4,11 +4,12 @@ use foldhash::HashMap;
 
 use super::batch::{Batch, Ending};
 use super::identity::{ids, moves};
+use super::origins;
 use crate::Result;
 use crate::access::Circumstances;
 use crate::formats::PARSER_VERSION;
 use crate::formats::markdown::Markdown;
-use crate::model::{Access, Audience, Document, HidingPattern, TenantKey, TextHash, Wait};
+use crate::model::{Access, Audience, Document, TenantKey, TextHash, Wait};
 
 /// Decides who may read each changed document, and gives it an ID that all of them may see.
 pub fn settle(batch: &mut Batch, ending: &Ending) -> Result<()> {
@@ -17,13 +18,12 @@ pub fn settle(batch: &mut Batch, ending: &Ending) -> Result<()> {
     for document in changed.values_mut() {
         decide(batch, document, ending)?;
     }
+    batch.changed = changed;
     // Only now are the hidden texts of this very batch in the store.
     if !ending.is_first && !ending.is_import && batch.rules.hides_by_pattern() {
-        for document in changed.values_mut() {
-            hide_if_copied(batch, document, ending)?;
-        }
+        hide(batch, origins::moved_or_copied(batch)?, ending)?;
+        hide(batch, origins::in_renamed_folders(batch), ending)?;
     }
-    batch.changed = changed;
     settle_ids(batch, ending)
 }
 
@@ -55,6 +55,17 @@ fn circumstances(batch: &Batch, document: &Document, ending: &Ending) -> Circums
     }
 }
 
+fn hide(batch: &mut Batch, found: origins::Found, ending: &Ending) -> Result<()> {
+    for (key, copied_from) in found {
+        let mut document = batch.changed[&key].clone();
+        let own = circumstances(batch, &document, ending);
+        batch.policy().decide(&mut document, Circumstances { copied_from, ..own });
+        record_if_hidden(batch, &document)?;
+        batch.changed.insert(key, document);
+    }
+    Ok(())
+}
+
 fn record_if_hidden(batch: &Batch, document: &Document) -> Result<()> {
     let patterns = &document.access.hidden_by;
     let is_recorded = || {
@@ -65,29 +76,6 @@ fn record_if_hidden(batch: &Batch, document: &Document) -> Result<()> {
         return Ok(());
     }
     batch.transaction.put_hidden_text(&document.hash, patterns)
-}
-
-/// A file that comes to hold a text which a pattern has hidden is hidden by that pattern.
-fn hide_if_copied(batch: &Batch, document: &mut Document, ending: &Ending) -> Result<()> {
-    let stored = batch.cache.catalog.get(document.key);
-    let is_back = stored.is_some_and(|stored| stored.access.has_left);
-    let has_new_text = is_back || stored.is_none_or(|stored| stored.hash != document.hash);
-    // A file that is empty, but for a line end, is a copy of nothing.
-    if !document.is_live() || !has_new_text || document.size <= 1 {
-        return Ok(());
-    }
-    let mut copied_from: Vec<HidingPattern> = batch.store.patterns_that_hid(&document.hash)?;
-    copied_from.retain(|by| !document.access.hidden_by.contains(by));
-    let is_reverted = || -> Result<bool> {
-        let versions = batch.store.versions(document.key)?;
-        Ok(!is_back && versions.iter().skip(1).any(|version| version.hash == document.hash))
-    };
-    if copied_from.is_empty() || is_reverted()? {
-        return Ok(());
-    }
-    let circumstances = Circumstances { copied_from, ..circumstances(batch, document, ending) };
-    batch.policy().decide(document, circumstances);
-    Ok(())
 }
 
 /// A newer parser may find a restriction in a version that an older one took for public.

@@ -47,6 +47,8 @@ pub struct Ending {
     pub wait: Option<Wait>,
     /// Of the excluded files that are new or changed.
     pub excluded_texts: Vec<TextHash>,
+    /// There is news of hidden texts or excluded files to store, even if no document has changed.
+    pub has_hidden_texts: bool,
     /// IDs that documents would have had before, which resolve if no other document needs them.
     pub earlier_ids: Vec<(TenantKey, String, DocumentKey)>,
 }
@@ -92,7 +94,7 @@ impl<'a> Batch<'a> {
                 self.transaction.remove_tokens_of(name)?;
             }
         }
-        self.transaction.clear_excluded_files()
+        Ok(())
     }
 
     pub fn policy(&self) -> Policy<'a> {
@@ -172,7 +174,6 @@ impl<'a> Batch<'a> {
                 .map_or_else(|| self.date_of(&content), |old| old.changed_at),
             facts: content.facts,
             access: old.map_or_else(|| Access::default().shared(), |old| old.access.clone()),
-            hidden_by: old.and_then(|old| old.hidden_by.clone()),
             public_since: old
                 .and_then(|old| old.public_since)
                 .filter(|_| !(is_edit && continues.is_some_and(|key| self.was_withdrawn(key)))),

@@ -32,10 +32,11 @@ impl Batch<'_> {
         if has_new_settings {
             self.transaction.put_settings(self.settings)?;
         }
-        let has_new_hashes = !ending.excluded_texts.is_empty();
-        if has_new_settings || has_new_hashes || !documents.iter().all(is_only_trust) {
+        if has_new_settings || !documents.iter().all(is_only_trust) {
             self.transaction.put_documents(&documents)?;
             sequence = self.transaction.commit()?;
+        } else if ending.has_hidden_texts {
+            self.transaction.commit_unnumbered()?;
         }
         Ok(StoreDelta { sequence, settings: self.settings.clone(), documents })
     }

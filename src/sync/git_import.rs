@@ -11,7 +11,7 @@ use crate::folder::git::{Blobs, Commit};
 use crate::folder::{Bounds, History, Scanner};
 use crate::formats::Format;
 use crate::formats::convert::convert;
-use crate::model::{Document, DocumentKey, Presence, Tenant, TenantKey, date, slug};
+use crate::model::{Document, DocumentKey, HidingPattern, Presence, Tenant, TenantKey, date, slug};
 use crate::store::{Store, StoreDelta};
 use crate::{Error, Result};
 
@@ -30,7 +30,7 @@ pub fn import(
         ));
     }
     // What is left out today is left out of the past too.
-    let plan = Plan::new(&Work::everything(Cause::Start), cache, scanner)?;
+    let plan = Plan::new(&Work::everything(Cause::Start), store, cache, scanner)?;
     let mut history = History::read(scanner)?;
     let bounds = Bounds { rules: &plan.rules, fences: &plan.settings.fences };
     let mut replay = Replay {
@@ -39,6 +39,7 @@ pub fn import(
         at: HashMap::default(),
         last_at: HashMap::default(),
         earlier_ids: Vec::new(),
+        hidden_by: HashMap::default(),
     };
     replay.batch.now = Timestamp::MIN;
     for (number, (repository, commit)) in history.commits.iter().enumerate() {
@@ -58,6 +59,8 @@ struct Replay<'a> {
     /// The document that was last deleted at each path.
     last_at: HashMap<String, DocumentKey>,
     earlier_ids: Vec<(TenantKey, String, DocumentKey)>,
+    /// For each blob, the patterns that hid it where it first turned up.
+    hidden_by: HashMap<String, Vec<HidingPattern>>,
 }
 
 impl Replay<'_> {
@@ -101,13 +104,9 @@ impl Replay<'_> {
                 .or_else(|| self.at.get(path).copied())
                 .or_else(|| self.returning(newcomer, &content));
             let Some(key) = self.batch.put(path, continues, content)? else { continue };
-            // Should the pattern name nothing in the end, it goes on holding what it once hid.
-            let patterns = self.batch.rules.staff_only(&self.batch.settings.tenants, tenant);
-            self.batch.edit(key, |document| {
-                let pattern =
-                    patterns.and_then(|patterns| patterns.find(document.local_path(), false));
-                document.hidden_by = pattern.map(Box::from).or(document.hidden_by.take());
-            });
+            if continues.is_none() {
+                self.hide_as_origin(key, change.from.as_deref(), blob);
+            }
             if self.at.insert(path.clone(), key).is_none() {
                 let document = &self.batch.changed[&key];
                 self.earlier_ids.extend(
@@ -117,7 +116,37 @@ impl Replay<'_> {
                 );
             }
         }
+        self.note_blobs(commit, is_served);
         Ok(())
+    }
+
+    /// A new document may have been moved out of an excluded folder, or be a copy.
+    fn hide_as_origin(&mut self, key: DocumentKey, moved_from: Option<&str>, blob: &str) {
+        let policy = self.batch.policy();
+        let mut patterns = moved_from.map(|from| policy.patterns_naming(from)).unwrap_or_default();
+        patterns.extend(self.hidden_by.get(blob).into_iter().flatten().cloned());
+        self.batch.edit(key, |document| {
+            if !patterns.is_empty() && !document.is_blank() {
+                document.edit_access(|access| access.hidden_by = patterns);
+            }
+        });
+    }
+
+    /// Of two files that get a text in one commit, the open one counts, as in a new index.
+    fn note_blobs(&mut self, commit: &Commit, is_served: &dyn Fn(&str) -> bool) {
+        if !self.batch.rules.hides_by_pattern() {
+            return;
+        }
+        let policy = self.batch.policy();
+        let written = commit.changes.iter().filter_map(|change| change.to.as_ref());
+        let mut blobs: Vec<_> = written
+            .map(|(path, blob)| (blob, policy.patterns_naming(path), path))
+            .filter(|(_, patterns, path)| !patterns.is_empty() || is_served(path))
+            .collect();
+        blobs.sort_by_key(|(_, patterns, _)| patterns.len());
+        for (blob, patterns, _) in blobs {
+            self.hidden_by.entry(blob.clone()).or_insert(patterns);
+        }
     }
 
     fn finish(self) -> Result<StoreDelta> {

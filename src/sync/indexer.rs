@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::conversions::Conversions;
+use super::handover::Handover;
+use super::plan::GIT_LOCK;
 use super::view::{UNFINISHED, Unchecked, View};
 use super::{CatalogCache, Cause, Plan, Work};
 use crate::folder::{Hint, Scanner};
@@ -40,6 +42,8 @@ pub struct Indexer {
     /// How many commits this process has made.
     pub commits: u64,
     unchecked: Unchecked,
+    /// From a store that has been replaced. Nothing is served until the new one has it.
+    handover: Option<Handover>,
     _links: Option<Lock>,
 }
 
@@ -62,6 +66,7 @@ impl Indexer {
             unlisted,
             commits: 0,
             unchecked: Unchecked::All,
+            handover: None,
         })
     }
 
@@ -78,11 +83,14 @@ impl Indexer {
         self.scanner.use_git_dates(self.store.sequence()? == 0);
         let Self { store, cache, scanner, search, .. } = self;
         let (plan, ()) = rayon::join(
-            || cache.refresh(store).and_then(|_| Plan::new(work, cache, scanner)),
+            || cache.refresh(store).and_then(|_| Plan::new(work, store, cache, scanner)),
             || search.warm(),
         );
         let mut plan = self.with_conversions(plan?, progress);
-        while !(plan.is_done() && self.search.is_current(&self.cache.catalog)) {
+        while !(plan.is_done()
+            && self.handover.is_none()
+            && self.search.is_current(&self.cache.catalog))
+        {
             interim(self.view_with(Some(UNFINISHED)));
             let _writing = self.index_dir.lock_for_writing()?;
             self.store.refuse_if_replaced()?;
@@ -90,7 +98,7 @@ impl Indexer {
             if self.store.sequence()? != self.cache.catalog.sequence {
                 self.unchecked = Unchecked::All;
                 self.cache.refresh(&self.store)?;
-                plan = Plan::new(work, &self.cache, &mut self.scanner)?;
+                plan = Plan::new(work, &self.store, &self.cache, &mut self.scanner)?;
                 plan = self.with_conversions(plan, progress);
             }
             if !plan.is_done() {
@@ -100,6 +108,11 @@ impl Indexer {
                 let Self { scanner, store, conversions, cache, .. } = self;
                 plan.run_round(scanner, store, conversions, cache, &advance)?;
                 self.commits += self.cache.catalog.sequence - before;
+                self.note(&plan);
+            }
+            if let Some(handover) = self.handover.as_ref().filter(|_| plan.is_done()) {
+                handover.give_to(&self.store, &mut self.cache, self.scanner.root())?;
+                self.handover = None;
                 self.note(&plan);
             }
             self.update_search(progress)?;
@@ -129,6 +142,7 @@ impl Indexer {
         store.claim(folder, None)?;
         access::starting_rules(root, &store)?;
         self._links = self.index_dir.agree_on_links(self.scanner.follows_links)?;
+        self.handover.get_or_insert_with(|| Handover::of(&self.store, &self.cache));
         (self.readers, self.store) = (Arc::new(store.pool()?), store);
         self.cache = CatalogCache { last_good: self.cache.last_good.clone(), ..Default::default() };
         self.search = SearchIndex::new(self.index_dir.search());
@@ -178,10 +192,14 @@ impl Indexer {
     fn view_with(&self, notice: Option<&'static str>) -> View {
         let CatalogCache { catalog, rules, .. } = &self.cache;
         const BUSY: &str =
-            "a program is writing it, or its ignore file. It is read when that is done";
-        let busy = self.busy.keys().map(|path| match self.converting.contains(path) {
-            true => Problem::new(path, "it is being converted, and is served when that is done"),
-            false => Problem::new(path, BUSY),
+            "a program is writing it, or the rules for it. It is read when that is done";
+        let busy = self.busy.keys().filter(|path| *path != GIT_LOCK).map(|path| {
+            match self.converting.contains(path) {
+                true => {
+                    Problem::new(path, "it is being converted, and is served when that is done")
+                }
+                false => Problem::new(path, BUSY),
+            }
         });
         let found = self.problems.iter().map(|(path, message)| Problem::new(path, message));
         View {
@@ -198,7 +216,7 @@ impl Indexer {
     }
 
     fn note(&mut self, plan: &Plan) {
-        self.unchecked = if plan.changes_rules(&self.cache) {
+        self.unchecked = if plan.changes_rules(&self.cache) || self.handover.is_some() {
             Unchecked::All
         } else {
             Unchecked::Some(plan.unchecked(&self.cache))

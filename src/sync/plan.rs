@@ -9,14 +9,18 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::CatalogCache;
+use super::excluded::Exclusions;
 use crate::access::{self, tenants};
 use crate::config::{self, Reading, Rules};
 use crate::folder::{Bounds, Hint, Listed, Scanner, is_being_saved};
 use crate::formats::{Format, PARSER_VERSION};
 use crate::index_dir::resolve;
 use crate::model::{Document, DocumentKey, Presence, Problem, Tenant, Wait, path};
-use crate::store::Settings;
+use crate::store::{Settings, Store};
 use crate::{Error, Result};
+
+/// Stands among the busy files while git is at work, so that the indexer looks again.
+pub const GIT_LOCK: &str = ".git/index.lock";
 
 /// Where to look, and why.
 #[derive(Clone, Default)]
@@ -48,8 +52,7 @@ pub struct Plan {
     pub(super) suspects: Vec<Listed>,
     pub(super) vanished: Vec<DocumentKey>,
     pub(super) unreadable: Vec<DocumentKey>,
-    /// Files that `exclude` names.
-    pub(super) excluded: Vec<Listed>,
+    pub(super) excluded: Exclusions,
     /// Documents whose access must be decided again, since what they waited for has changed.
     pub(super) due: Vec<DocumentKey>,
     /// What kept documents from being published when the scan began.
@@ -93,7 +96,12 @@ impl Work {
 }
 
 impl Plan {
-    pub fn new(work: &Work, cache: &CatalogCache, scanner: &mut Scanner) -> Result<Self> {
+    pub fn new(
+        work: &Work,
+        store: &Store,
+        cache: &CatalogCache,
+        scanner: &mut Scanner,
+    ) -> Result<Self> {
         let mut problems = Vec::new();
         let rules = match work.is_everything() {
             true => rules_to_apply(cache, scanner, &mut problems)?,
@@ -111,9 +119,9 @@ impl Plan {
         // They are about to gain readers, so their files are checked first.
         let due_files = due.iter().filter_map(|&key| cache.catalog.get(key));
         let due_paths = due_files.filter(|due| due.has_file()).map(|document| &*document.path);
-        let survey = scanner.scan(
+        let mut survey = scanner.scan(
             changed.iter().copied().chain(due_paths),
-            Bounds { rules: rules.without_exclude(), fences: known_fences },
+            Bounds { rules: &rules, fences: known_fences },
             work.cause != Cause::Sweep,
         )?;
         let is_excluded = |path: &str, is_folder| rules.exclude.find(path, is_folder).is_some();
@@ -123,6 +131,7 @@ impl Plan {
             true => (Vec::new(), survey.files),
             false => survey.files.into_par_iter().partition(|file| is_excluded(&file.path, false)),
         };
+        let excluded = Exclusions::compare(excluded, &survey.roots, has_new_rules, store)?;
 
         let mut unlisted = BTreeMap::new();
         let included = survey.unlisted.iter().filter(|path| !is_excluded(path, false));
@@ -160,8 +169,11 @@ impl Plan {
                 document.stamp.is_some_and(|stamp| stamp.digest == file.digest && !stamp.racy);
             !is_unchanged || document.is_live() && document.facts.parser_version < PARSER_VERSION
         });
-        // Half an ignore file lets in what the whole keeps out, so nothing is added under one that
-        // is being saved.
+        let new_files = suspects.iter().filter(|file| cache.at(&file.path).is_none());
+        let folders: HashSet<_> = new_files.flat_map(|file| path::ancestors(&file.path)).collect();
+        let is_cloning = |folder: &&str| access::may_bring_rules(&scanner.locate(folder));
+        survey.unsettled.extend(folders.into_iter().filter(is_cloning).map(str::to_owned));
+        // Half an ignore file lets in what the whole keeps out, and so does half a repository.
         let is_unsettled = |file: &Listed| {
             survey.unsettled.iter().any(|folder| path::below(&file.path, folder).is_some())
         };
@@ -212,7 +224,7 @@ impl Plan {
     /// No event tells that git has finished.
     pub(super) fn retry_while_git_works(&mut self, cache: &CatalogCache) {
         if cache.catalog.waiting().next().is_some_and(|(wait, _)| wait == Wait::Git) {
-            self.busy.insert(".git/index.lock".to_owned(), Hint::default());
+            self.busy.insert(GIT_LOCK.to_owned(), Hint::default());
         }
     }
 

@@ -12,8 +12,8 @@ use super::{CatalogCache, Cause, Work};
 use crate::Result;
 use crate::folder::{self, FileBytes, Hint, Listed, MAX_FILE_BYTES, Scanner, Unread};
 use crate::formats::Format;
-use crate::model::{Document, Stamp, TextHash};
-use crate::store::{PackedText, Store};
+use crate::model::{Document, TextHash};
+use crate::store::{ExcludedFile, PackedText, Store};
 
 /// How much is read ahead of the store.
 const CHUNK_BYTES: u64 = 2 << 20;
@@ -64,14 +64,20 @@ impl<'a> Reader<'a> {
         Ok(Content { source: Some(source), ..content.found_in(&file) })
     }
 
-    /// The hash of a file's text or, to spare a conversion, of its bytes.
-    pub fn hash(&self, path: &str) -> Result<(TextHash, Stamp), Unread> {
-        let file = self.bytes(path)?;
-        let hash = match Format::to_convert(path) {
-            Some(format) => source_hash(format, &file.bytes),
-            None => TextHash::of(&folder::text_of(&file.bytes)?.text),
-        };
-        Ok((hash, file.stamp))
+    /// An excluded file is known by the hash of its text or, to spare a conversion, of its bytes.
+    pub fn excluded(&self, listed: &Listed) -> ExcludedFile {
+        let path = &listed.path;
+        let read = self.bytes(path).and_then(|file| {
+            let hash = match Format::to_convert(path) {
+                Some(format) => source_hash(format, &file.bytes),
+                None => TextHash::of(&folder::text_of(&file.bytes)?.text),
+            };
+            Ok(((!file.stamp.racy).then_some(file.stamp.digest), file.file_id, Some(hash)))
+        });
+        let (digest, file_id, hash) = read.unwrap_or_else(|cause| {
+            (matches!(cause, Unread::Refused(_)).then_some(listed.digest), None, None)
+        });
+        ExcludedFile { path: path.clone(), digest, file_id, hash }
     }
 
     fn bytes(&self, path: &str) -> Result<FileBytes, Unread> {

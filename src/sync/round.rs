@@ -3,10 +3,11 @@
 use super::batch::{Batch, Ending};
 use super::content::Content;
 use super::conversions::Conversions;
+use super::excluded::Exclusions;
 use super::identity::matching::Matches;
 use super::plan::wait_before_publishing;
 use super::reader::{Reader, cost};
-use super::{CatalogCache, Cause, Plan, excluded};
+use super::{CatalogCache, Cause, Plan};
 use crate::Result;
 use crate::folder::{Listed, Scanner, Unread};
 use crate::model::{DocumentKey, Presence, Problem};
@@ -49,7 +50,8 @@ impl Plan {
         let mut ending = Ending {
             keeps_stamps: self.work.cause == Cause::Start,
             is_first: self.is_first,
-            excluded_texts: excluded::record(&batch, &reader, &self.excluded)?,
+            excluded_texts: self.excluded.record(&batch, &reader)?,
+            has_hidden_texts: !self.excluded.is_empty(),
             ..Ending::default()
         };
         let unread = self.suspects.iter().map(|file| &file.path).chain(&self.converting);
@@ -87,7 +89,7 @@ impl Plan {
         (self.is_matched, self.has_new_settings) = (true, false);
         self.vanished.clear();
         self.unreadable.clear();
-        self.excluded.clear();
+        self.excluded = Exclusions::default();
         self.due.clear();
         self.retry_while_git_works(cache);
         Ok(())

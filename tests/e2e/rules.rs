@@ -2,6 +2,7 @@
 
 mod groups;
 mod migration;
+mod origins;
 mod outsiders;
 mod patterns;
 mod tenants;

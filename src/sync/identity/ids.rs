@@ -16,7 +16,7 @@ pub fn settle(batch: &mut Batch) -> Result<()> {
     // betray no hidden namesake. Then Markdown, whose IDs are the same whatever formats are listed.
     documents.sort_by(|a, b| {
         let rank = |document: &Document| {
-            let is_hidden = document.facts.restricted || document.hidden_by.is_some();
+            let is_hidden = document.facts.restricted || !document.access.hidden_by.is_empty();
             (!document.is_live(), is_hidden, !path::is_markdown(&document.path))
         };
         rank(a).cmp(&rank(b)).then_with(|| a.path.cmp(&b.path))

@@ -5,4 +5,4 @@ pub mod ids;
 pub mod matching;
 pub mod moves;
 pub mod namesakes;
-mod similarity;
+pub mod similarity;

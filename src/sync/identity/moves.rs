@@ -13,7 +13,7 @@ use crate::model::{Document, DocumentKey, Presence, TenantKey, TextHash, path};
 use crate::sync::content::Content;
 
 /// How long a document that vanished can turn up under another name.
-const MOVE_WINDOW: SignedDuration = SignedDuration::from_secs(60);
+pub const MOVE_WINDOW: SignedDuration = SignedDuration::from_secs(60);
 
 /// A file at a path where there is no document.
 pub struct Newcomer {

@@ -105,6 +105,22 @@ fn the_providers_groups_count_only_as_the_rules_admit_them() {
 }
 
 #[test]
+fn a_live_library_admits_callers_by_the_rules_of_the_moment() {
+    let rules = "[tenants.docs]\npath = '.'\nmembers = { ada = 'read_only' }\n";
+    let site = Site::with(&[(CONFIG, rules), ("staff.md", &marked("staff"))]);
+    let (folder, index) = (site.docs.clone(), Some(site.index.clone()));
+    let library = Library::open(&Options { folder, index, ..Options::default() }).unwrap().watch();
+    let count_for = |user: &str| {
+        let credentials = Credentials { user: Some(user.to_owned()), ..Credentials::default() };
+        let caller = library.admit(credentials).ok()?;
+        Some(library.shelf(&caller).list(&Filters::default(), None, 10).unwrap().documents.len())
+    };
+    assert_eq!(["ada", "bo"].map(count_for), [Some(0), None]);
+    site.write(CONFIG, rules.replace("ada = 'read_only'", "bo = 'staff'"));
+    assert_eq!(["ada", "bo"].map(count_for), [None, Some(1)]);
+}
+
+#[test]
 fn mistakes_about_groups_are_refused_by_name() {
     let site = company();
     site.run("search", &["pay", "--group", "legal"]).refuses("legal");
