@@ -11,7 +11,7 @@ use super::version_text::VersionText;
 use super::{Match, OutlineEntry, Page, Shelf, Text};
 use crate::formats::markdown::{self, payloads};
 use crate::formats::tree::{Section, Tree};
-use crate::model::{Document, Pin, Uri, Version, date, path};
+use crate::model::{Document, Pin, Uri, Version, date};
 use crate::text::{clip, count_lines, is_longer};
 use crate::{Error, Result};
 
@@ -54,6 +54,12 @@ impl Excerpt {
     pub fn cite(&self) -> Uri {
         let Version { number, hash, .. } = self.version();
         self.uri.clone().with_pin(Pin::new(*number, hash))
+    }
+
+    /// Of one of [`Self::sections`], pinned where its name alone would be refused.
+    pub fn section_uri(&self, section: Option<String>) -> Uri {
+        let needs_pin = section.is_some() && self.version_text.needs_pin(&self.document);
+        if needs_pin { self.cite() } else { self.uri.clone() }.with_section(section)
     }
 
     pub fn version(&self) -> &Version {
@@ -216,39 +222,20 @@ impl Shelf<'_> {
         let version_text =
             self.last_opened().open(&version, || opened.text(&version)?.ok_or_else(refusal))?;
         let mut bytes = 0..version_text.text.len();
-        if opened.uri.section.is_some() {
-            let section = section_of(&opened.uri, &version_text, document).ok_or_else(refusal)?;
+        if let Some(name) = &opened.uri.section {
+            let section = version_text.section(name, opened.uri.pin.as_ref(), document);
+            let section = section.ok_or_else(refusal)?;
             (bytes, opened.uri.section) = (section.bytes.clone(), Some(section.name.clone()));
         }
         let path = &version_text.version.path;
         let title = match version_text.version.number == document.version {
             true => document.title().to_owned(),
-            false => markdown::facts(&version_text.text, path)
+            false => markdown::facts(&version_text.text)
                 .unwrap_or_default()
                 .title_or_name(path)
                 .to_owned(),
         };
         Ok(Excerpt { document: opened.document, version_text, bytes, uri: opened.uri, title })
-    }
-}
-
-/// Only the first release gave out six digits, and it named an `.mdx` file's sections differently.
-fn section_of<'a>(uri: &Uri, text: &'a VersionText, document: &Document) -> Option<&'a Section> {
-    let (name, sections) = (uri.section.as_deref()?, text.outline());
-    let named = sections.iter().find(|section| section.name == name);
-    let hash = uri.pin.as_ref().and_then(|pin| pin.short_hash.as_ref());
-    let is_mdx = |path: &str| path::has_extension(path, "mdx");
-    let former_paths = document.places().filter(|_| text.version.number == document.version);
-    let were_mdx: Vec<_> = former_paths.chain([&*text.version.path]).map(is_mdx).collect();
-    if hash.is_none_or(|hash| hash.len() != 6) || !were_mdx.contains(&true) {
-        return named;
-    }
-    match (markdown::formerly_named(sections, name), named) {
-        // It has had both extensions, so the name may mean either.
-        (Some(former), Some(named)) if former.name != named.name && were_mdx.contains(&false) => {
-            None
-        }
-        (former, named) => former.or(named),
     }
 }
 

@@ -37,7 +37,7 @@ impl Content {
         let parsed = catch_unwind(|| {
             #[cfg(test)]
             crate::testing::panic_if_asked(&text, "reading");
-            markdown::facts(&text, path)
+            markdown::facts(&text)
         });
         let mut facts = parsed
             .map_err(|_| Unread::Refused("the parser failed on it. Please report this".to_owned()))?

@@ -216,3 +216,50 @@ fn a_citation_of_the_first_release_opens_the_same_section_of_an_mdx_file() {
     client.assert_refused(&former);
     assert_eq!(client.read(&format!("{six_digits}/sections/fees")), "## Fees\n");
 }
+
+#[test]
+fn a_section_uri_without_a_hash_never_opens_other_words_than_in_the_first_release() {
+    let site = Site::with(&[
+        ("a.mdx", "## GET /users/{id}\n\nwalrus\n\n## GET /users\n\nheron\n"),
+        ("b.md", "[all](a.mdx#get-users)"),
+    ]);
+    let mut client = site.reader();
+    client.assert_refused(&uri("a/sections/get-users"));
+    assert_mentions(client.read(&uri("a/sections/get-users-2")), "heron");
+    assert_mentions(client.read(&uri("a/sections/get-users-id")), "walrus");
+    let link = text(&client.tool("read_document", json!({"uri": "b"}))["links"][0]["uri"]);
+    for reference in [&link, "a.mdx#get-users"] {
+        assert_mentions(&client.tool("read_document", json!({"uri": reference}))["text"], "heron");
+    }
+}
+
+#[test]
+fn a_heading_in_a_comment_takes_no_citation() {
+    let site = Site::with(&[("a.md", "{#\n## Fees\n\nwalrus\n#}\n\n## Fees\n\nheron\n")]);
+    let mut client = site.reader();
+    let cite = text(&client.best("heron")["cite"]);
+    assert_eq!(client.read(&cite), "## Fees\n\nheron\n");
+    let (version, _) = cite.split_once("/sections/").unwrap();
+    let six_digits = &version[..version.len() - 4];
+    assert_eq!(client.read(&format!("{six_digits}/sections/fees-2")), "## Fees\n\nheron\n");
+    client.assert_refused(&format!("{six_digits}/sections/fees"));
+}
+
+#[test]
+fn names_that_apps_write_in_their_own_way_are_followed() {
+    let site = Site::with(&[
+        ("a.md", "[[Mar 1st, 2026]] [[Why?]] [c](@site/docs/c.md) [d](project:docs/c.md)"),
+        ("journals/2026_03_01.md", "- walrus"),
+        ("pages/Why%3F.md", "---\ndoc_id: why\n---\n- heron"),
+        ("docs/c.md", "# C# guide\n\n## Setup\n"),
+    ]);
+    let mut client = site.reader();
+    assert_eq!(
+        followed(&mut client, json!({"uri": "a"})),
+        ["Mar 1st, 2026 journals-2026-03-01", "Why? why", "c docs-c", "d docs-c"]
+    );
+    assert_eq!(
+        client.tool("read_document", json!({"uri": "C# guide#Setup"}))["text"],
+        "## Setup\n"
+    );
+}

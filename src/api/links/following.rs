@@ -7,17 +7,19 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
+use super::map::LinkedSections;
 use super::{Destination, LinkMap};
+use crate::api::version_text::VersionText;
 use crate::api::{Excerpt, LinkEntry, Shelf};
-use crate::formats::markdown::Markdown;
 use crate::formats::tree::{Anchors, Link};
-use crate::model::{Document, Uri, path};
+use crate::model::{Document, Pin, Uri, path};
 use crate::{Error, Result};
 
 /// One is kept for each kind of caller that has asked lately.
 const MAX_MAPS: usize = 8;
 const MAX_LINKS: usize = 500;
 const MAX_NAMESAKES_SHOWN: usize = 10;
+const MAX_SIGNS_IN_NAME: usize = 2;
 
 /// The last used comes last.
 #[derive(Default)]
@@ -48,8 +50,10 @@ impl Shelf<'_> {
             let uri = match map.resolve(&excerpt.version().path, &target) {
                 Destination::Document(uri, "") => uri.to_string(),
                 Destination::Document(uri, anchor) => {
-                    let anchors = map.anchors(&uri.id, |document| self.anchors_of(document))?;
-                    uri.with_section(anchors.section_name(anchor)).to_string()
+                    let LinkedSections { anchors, pin } =
+                        map.sections(&uri.id, |document| self.sections_of(document))?;
+                    Uri { pin: pin.clone(), section: anchors.section_name(anchor), ..uri }
+                        .to_string()
                 }
                 Destination::Citation(uri) => self.key_of(uri).map(|_| uri.to_owned())?,
                 _ => return None,
@@ -64,10 +68,15 @@ impl Shelf<'_> {
         if let Some(uri) = self.uri_named(reference)? {
             return self.passage(&uri, as_of);
         }
-        let (name, anchor) = reference.trim().split_once('#').unwrap_or_default();
-        let Some(uri) = self.uri_named(name)? else {
-            return self.passage(reference.trim(), as_of);
-        };
+        let (reference, mut found) = (reference.trim(), None);
+        // A name may have the sign too, as `C# guide` has.
+        for (at, _) in reference.match_indices('#').take(MAX_SIGNS_IN_NAME + 1) {
+            if let Some(uri) = self.uri_named(&reference[..at])? {
+                found = Some((uri, &reference[at + 1..]));
+                break;
+            }
+        }
+        let Some((uri, anchor)) = found else { return self.passage(reference, as_of) };
         let whole = self.passage(&uri, as_of)?;
         let section = Anchors::new(whole.tree(), whole.sections()).section_name(anchor);
         if section.is_none() && !anchor.is_empty() {
@@ -76,7 +85,8 @@ impl Shelf<'_> {
                 whole.uri
             )));
         }
-        self.passage(&whole.uri.with_section(section).to_string(), as_of)
+        let uri = whole.section_uri(section);
+        self.passage(&uri.to_string(), as_of.filter(|_| uri.pin.is_none()))
     }
 
     fn uri_named(&self, name: &str) -> Result<Option<String>> {
@@ -99,9 +109,11 @@ impl Shelf<'_> {
     }
 
     /// If its text cannot be had just now, links lead to its top.
-    fn anchors_of(&self, document: &Document) -> Anchors {
-        let text = self.texts()(document).unwrap_or_default();
-        let tree = Markdown::new(&text).tree();
-        Anchors::new(&tree, &tree.outline(&text))
+    fn sections_of(&self, document: &Document) -> LinkedSections {
+        let text = VersionText::new(document.current(), self.texts()(document).unwrap_or_default());
+        LinkedSections {
+            anchors: Anchors::new(text.tree(), text.outline()),
+            pin: text.needs_pin(document).then(|| Pin::new(document.version, &document.hash)),
+        }
     }
 }

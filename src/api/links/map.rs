@@ -8,12 +8,14 @@ use percent_encoding::percent_decode_str;
 use super::routes::{Routes, ends_in, route, walk};
 use crate::api::Shelf;
 use crate::formats::tree::{Anchors, LinkKind, Target};
-use crate::model::{Document, Uri, path};
+use crate::model::{Document, Pin, Uri, path};
 
 /// In an address, they stand for the version that has no folder of its own.
 const CURRENT_VERSIONS: [&str; 4] = ["next", "latest", "current", "stable"];
 /// The folder whose pages a site shows where a translation is missing.
 const DEFAULT_LANGUAGE: &str = "en";
+/// With these, Docusaurus and MyST name a file of the site.
+const SITE_PREFIXES: [&str; 2] = ["@site/", "project:"];
 /// A site puts no more names than these before the paths of its documents.
 const MAX_SITE_NAMES: usize = 2;
 
@@ -32,6 +34,12 @@ pub(crate) enum Destination<'a> {
     Unknown,
 }
 
+/// What a link needs to lead to one of a document's sections.
+pub(super) struct LinkedSections {
+    pub anchors: Anchors,
+    pub pin: Option<Pin>,
+}
+
 pub(crate) struct LinkMap {
     tenant: String,
     /// In the order of their IDs.
@@ -40,7 +48,7 @@ pub(crate) struct LinkMap {
     // Most folders have no link that needs the rest.
     published: OnceLock<Routes>,
     names: OnceLock<Routes>,
-    anchors: Vec<OnceLock<Box<Anchors>>>,
+    sections: Vec<OnceLock<Box<LinkedSections>>>,
 }
 
 impl LinkMap {
@@ -51,7 +59,7 @@ impl LinkMap {
             files: Routes::of_files(&documents),
             published: OnceLock::new(),
             names: OnceLock::new(),
-            anchors: documents.iter().map(|_| OnceLock::new()).collect(),
+            sections: documents.iter().map(|_| OnceLock::new()).collect(),
             documents,
         }
     }
@@ -64,7 +72,11 @@ impl LinkMap {
 
     /// `from` is the linking document's path below the tenant's folder.
     pub fn resolve<'a>(&self, from: &str, target: &'a Target) -> Destination<'a> {
-        let (kind, address) = (target.kind, target.address.as_str());
+        let of_site = SITE_PREFIXES.iter().find_map(|prefix| target.address.strip_prefix(prefix));
+        let (kind, address) = match of_site.filter(|_| target.kind == LinkKind::Url) {
+            Some(path) => (LinkKind::File, path),
+            None => (target.kind, target.address.as_str()),
+        };
         if address.starts_with(Uri::SCHEME) {
             return Destination::Citation(address);
         }
@@ -109,14 +121,14 @@ impl LinkMap {
         Some(&self.documents[self.place_of(id)?])
     }
 
-    /// A document's anchors, which are read once.
-    pub(super) fn anchors(
+    /// A document's sections, which are read once.
+    pub(super) fn sections(
         &self,
         id: &str,
-        read: impl FnOnce(&Document) -> Anchors,
-    ) -> Option<&Anchors> {
+        read: impl FnOnce(&Document) -> LinkedSections,
+    ) -> Option<&LinkedSections> {
         let place = self.place_of(id)?;
-        Some(self.anchors[place].get_or_init(|| read(&self.documents[place]).into()))
+        Some(self.sections[place].get_or_init(|| read(&self.documents[place]).into()))
     }
 
     fn place_of(&self, id: &str) -> Option<usize> {

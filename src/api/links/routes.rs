@@ -4,6 +4,8 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use jiff::civil::Date;
+use percent_encoding::percent_decode_str;
 
 use crate::model::{Document, path};
 
@@ -62,8 +64,7 @@ impl Routes {
     pub fn of_names(documents: &[Arc<Document>]) -> Self {
         let mut routes = Self::default();
         for (place, document) in documents.iter().enumerate() {
-            // Logseq writes the slash in a page's name as three underscores.
-            let file = route(path::file_name(document.local_path())).replace("___", "/");
+            let file = logseq_name(&route(path::file_name(document.local_path())));
             let names = values(document, &NAME_KEYS).map(str::to_owned).chain([file]);
             names.for_each(|name| routes.add(name, place));
         }
@@ -131,6 +132,20 @@ pub fn walk(folder: &str, relative: &str) -> Option<String> {
 fn values<'a>(document: &'a Document, keys: &'a [&str]) -> impl Iterator<Item = &'a str> {
     let fields = document.facts.fields.0.split('\n').filter_map(|line| line.split_once('='));
     fields.filter(|(key, value)| keys.contains(key) && !value.is_empty()).map(|(_, value)| value)
+}
+
+/// The page that Logseq keeps in a file: `a___b%3f` is `a/b?`, and `2026_03_01` is `mar 1st, 2026`.
+fn logseq_name(file: &str) -> String {
+    let Ok(date) = Date::strptime("%Y_%m_%d", file) else {
+        return percent_decode_str(&file.replace("___", "/")).decode_utf8_lossy().into_owned();
+    };
+    let ending = match date.day() {
+        1 | 21 | 31 => "st",
+        2 | 22 => "nd",
+        3 | 23 => "rd",
+        _ => "th",
+    };
+    format!("{} {}{ending}, {}", date.strftime("%b"), date.day(), date.year()).to_lowercase()
 }
 
 /// With hyphens for spaces and without the numbers that order files. A post's date becomes folders

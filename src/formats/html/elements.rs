@@ -157,6 +157,11 @@ impl Reader {
                 self.close("a", tree);
                 return link.map(|link| tree.open_link(link.kind, &link.address));
             }
+            "span" | "font"
+                if tag.attribute("style").is_some_and(|style| style.contains("line-through")) =>
+            {
+                return Some(tree.open(Element::Struck));
+            }
             "br" => tree.leaf(Node::LineBreak),
             "hr" => tree.leaf(Node::Rule),
             "img" => {

@@ -8,6 +8,8 @@ mod stray;
 
 use std::borrow::Cow;
 
+pub(super) use comments::without_body_comments;
+
 use super::Markdown;
 use super::front_matter::MAX_BYTES;
 use super::title::one_line;
@@ -19,7 +21,7 @@ use crate::text::clip;
 #[error("its front matter is over the limit of {} KiB. Shorten it", MAX_BYTES >> 10)]
 pub struct FrontMatterTooLarge;
 
-pub fn facts(text: &str, _path: &str) -> Result<Facts, FrontMatterTooLarge> {
+pub fn facts(text: &str) -> Result<Facts, FrontMatterTooLarge> {
     let markdown = Markdown::new(text);
     if markdown.front_matter.is_too_large {
         return Err(FrontMatterTooLarge);
@@ -82,7 +84,7 @@ mod tests {
     use super::*;
 
     fn of(text: &str) -> Facts {
-        facts(text, "a.md").unwrap()
+        facts(text).unwrap()
     }
 
     #[test]

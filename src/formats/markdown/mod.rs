@@ -18,7 +18,7 @@ mod yaml;
 
 pub use decode::{Decoded, decode};
 pub use facts::facts;
-pub use former_names::formerly_named;
+pub use former_names::former_sections;
 
 use super::tree::{Plain, Tree};
 use crate::text::count_lines;
@@ -71,7 +71,7 @@ impl<'a> Markdown<'a> {
     }
 
     pub fn tree(&self) -> Tree {
-        parse::parse(self.body, self.body_line)
+        parse::parse(&facts::without_body_comments(self.body), self.body_line)
     }
 
     pub fn plain(&self) -> Plain {

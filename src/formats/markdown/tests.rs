@@ -118,10 +118,7 @@ fn a_tag_keeps_its_words_or_leaves_a_mark() {
                 "{{< note\n title=\"Mind\" >}}\nKept\n{{< /note >}}\nOut",
                 "1(Note: Mind|3:Kept|)|5:Out",
             ),
-            (
-                "[link]({{ \"/a\" | url }}) {%- comment %}\n\nno{% endcomment %} yes",
-                "1:link\n\nyes",
-            ),
+            ("[link]({{ \"/a\" | url }}) {%- comment %}\n\nno{% endcomment %} yes", "1:link|3:yes"),
             (
                 "Ask in {% channel \"ops\" \"Operations\" %}, see [this][r].\n\n[r]: {% page \"/a\" %}",
                 "1:Ask in ops Operations, see this.",
@@ -207,6 +204,83 @@ fn marks_of_note_apps_are_not_shown() {
 }
 
 #[test]
+fn no_comment_is_shown() {
+    check(
+        seen,
+        &[
+            ("a {# no #}\n\n{#\n## No\n#}\n\nb", "1:a|7:b"),
+            ("a.%%no%% b\n\n%% no\n\nno %%\n\n%%\nno", "1:a. b"),
+            ("a { /* no */ } b", "1:a b"),
+            ("a {{!-- no }} no --}} b {{! no\n\nno }}", "1:a b"),
+            ("a {>>no<<}\n\n{::comment}\nno\n{:/comment}\n\nb", "1:a|7:b"),
+            ("- a\n  #+BEGIN_COMMENT\n  no\n  #+END_COMMENT\n- b", "1-a|5-b"),
+            (":::note Mind <!-- no -->\na\n[//]: # (no)\n:::", "1(Note: Mind|2:a|)"),
+            (
+                "% no\n```{note} Mind <!-- no -->\n% no\na\n```\n```\n% b\n```",
+                "2(Note: Mind|4:a|)|7`% b",
+            ),
+            ("| a |\n|---|\n<!-- no -->\n| b |\n\n| c |\n|---|", "1^a|4=b|6^c"),
+        ],
+    );
+}
+
+#[test]
+fn arguments_and_options_keep_their_words() {
+    check(
+        seen,
+        &[
+            ("Call {{< endpoint \"GET\" >}} or {% endorse \"Sam\" %}", "1:Call GET or Sam"),
+            ("Hi {{ name | default: \"friend\" }}", "1:Hi [name | default: \"friend\"]"),
+            ("{% set wait = \"14 days\" %}{% set a = 1 %}", "1:[set wait = \"14 days\"]"),
+            (
+                "<ParamField query=\"limit\" required default={20}>\nMost\n</ParamField>",
+                "1(limit|1:required; default: 20|2:Most|)",
+            ),
+            ("<Card title={<b>Don't go</b>} cols={2}>\na\n</Card>", "1(Don't go|2:a|)"),
+            ("Up to <Limit size=\"10 GB\" />", "1:Up to [Limit 10 GB]"),
+            (
+                "<Tabs values={[{label: 'Red Hat', value: 'a'}, {label: 'Arch', value: 'b'}]}>\n\nc\n\n</Tabs>",
+                "3:c|5:values: Red Hat, Arch",
+            ),
+            (
+                "| <Icon icon=\"xmark\" /> | <Icon icon=\"circle-check\" /> | <Icon icon=\"gear\" /> a |\n|-|-|-|",
+                "1^[xmark] · [circle-check] · a",
+            ),
+            (
+                "```bash Red Hat wrap\na\n```\n```js {1} showLineNumbers\nb\n```",
+                "1(Red Hat|2`a|)|5`b",
+            ),
+            (
+                "```{csv-table} Prices\n:header: Plan, Cost\na,b\n```",
+                "1(Prices; Plan, Cost|3`a,b|)",
+            ),
+            (":::{card} 2026\n:footer: Closed\na\n:::", "1(2026|1:Closed|3:a|)"),
+            ("```{note}\n---\nclass: wide\n---\na {del}`not`\n```", "1(Note|5:a ~~not~~|)"),
+            (
+                ":::security Keys\na\n:::\n\n::: shop.orders",
+                "1(Security: Keys|2:a|)|5(shop.orders|)",
+            ),
+            ("!!! tip \"Say \"hi\"\"", "1(Tip: Say \"hi\"|)"),
+        ],
+    );
+}
+
+#[test]
+fn signs_of_further_dialects_are_not_shown() {
+    check(
+        seen,
+        &[
+            ("/// warning | Mind\na\n///\n\n/// b", "1(Warning: Mind|2:a|)|5:/// b"),
+            ("- a\n  #+BEGIN_TIP\n  b\n  #+END_TIP", "1-a|2(Tip|3-b|)"),
+            ("[a](b){ .md-button } ![c](d){ width=\"3\" } f(x){y}", "1:a f(x){y}"),
+            ("import A from 'a' // no\n\nb", "3:b"),
+            ("<table><tr><td>~~30~~ 14, ~5~ `a`</td></tr></table>", "1=14, ~5~ a"),
+            ("In <span style=\"text-decoration: line-through\">30</span> 14 days", "1:In 14 days"),
+        ],
+    );
+}
+
+#[test]
 fn prose_that_only_resembles_markup_stays() {
     check(
         seen,
@@ -218,7 +292,17 @@ fn prose_that_only_resembles_markup_stays() {
             ("Run %%time, not %%bash", "1:Run %%time, not %%bash"),
             ("The <style> tag holds rules.", "1:The <style> tag holds rules."),
             ("So:\n\n    <!-- {{ kept }}\n\nA --> B", "1:So:|3`<!-- {{ kept }}|5:A --> B"),
-            ("Use %% for percent.\n\nAnd %% again.", "1:Use %% for percent.|3:And %% again."),
+            ("Use %% for percent.", "1:Use %% for percent."),
+            (
+                "It gives {:ok, result} or {:name \"Sam\"}.",
+                "1:It gives {:ok, result} or {:name \"Sam\"}.",
+            ),
+            ("if x ==1 or y==2", "1:if x ==1 or y==2"),
+            ("It is 2 ^1000", "1:It is 2 ^1000"),
+            ("```\nrun[i](http_client)\n```", "2`run[i](http_client)"),
+            ("export default is what (most) use.", "1:export default is what (most) use."),
+            ("Ship\nheading:: North\nid:: Form 12", "1:Ship\nheading: North\nid: Form 12"),
+            ("% of sales", "1:% of sales"),
             (
                 "import duties from \"third countries\" are paid",
                 "1:import duties from \"third countries\" are paid",
@@ -256,6 +340,11 @@ fn links_are_found_with_their_lines() {
                 "| a |\n|-|\n| [[Rota \\|b]] ![[Keys]] ![[c.png]] |",
                 "3 b Name Rota|3 Keys Name Keys",
             ),
+            (
+                "--8<-- \"a.md\"\n\n<Snippet file=\"b.mdx\" />",
+                "1 a.md File a.md|3 b.mdx File b.mdx",
+            ),
+            ("{% content-ref url=\"a.md\" %}\n[A](a.md)\n{% endcontent-ref %}", "2 A Url a.md"),
             ("import Intro from './_a.mdx';\n\n<Intro />", "3 Intro File ./_a.mdx"),
         ],
     );
@@ -274,6 +363,7 @@ fn a_section_is_named_after_its_headings_own_words() {
             ("# GET /users/{id}\n# GET /users\n# GET /users", "get-users-id get-users get-users-2"),
             ("import A from 'a';\n\n# GET /users/{id}", "get-users-id"),
             ("# Dear {{name}}\n# {{ title }}\n# ~~Old~~ New", "dear old-new"),
+            ("# A {:ok, b}\n# x ==1 or y==2\n# [B](c){ .d }", "a x-1-or-y2 b-d"),
             ("# 10<sup>3</sup> <tenant-id> ![a](b.png) {#c}", "103"),
             (
                 "# Ask {% channel \"ops\" %}\n# A <Badge text=\"new\" />\n# B {.wide #c}",

@@ -51,6 +51,8 @@ impl Tree {
             match node {
                 Node::Open(Element::Link(kind, address)) => {
                     let target = Target::new(kind, self.string(address));
+                    // GitBook puts a link to a page inside a card that leads there too.
+                    links.pop_if(|outer: &mut Link| is_in_link && outer.text.trim().is_empty());
                     links.push(Link { target, text: String::new(), line });
                     is_in_link = true;
                 }

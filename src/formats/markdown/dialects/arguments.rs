@@ -1,6 +1,6 @@
 //! The arguments of a tag or a component: `"first" second key="value" other={…}`.
 
-use super::syntax;
+use super::{syntax, vocabulary};
 
 #[derive(Default)]
 pub struct Arguments<'a>(pub Vec<Argument<'a>>);
@@ -21,12 +21,13 @@ impl<'a> Arguments<'a> {
             let (key, written) = named.map_or(("", rest), |value| (key, value));
             let (value, after) = written.split_at(value_length(written));
             match value.strip_prefix('{') {
-                // Of an expression, only the strings are for people.
-                Some(expression) => arguments.extend(strings(expression).map(|value| Argument {
-                    key,
-                    value,
-                    is_quoted: true,
-                })),
+                Some(expression) => {
+                    arguments.extend(words_in(expression).into_iter().map(|value| Argument {
+                        key,
+                        value,
+                        is_quoted: true,
+                    }))
+                }
                 None => arguments.push(match unquoted(value) {
                     Some(value) => Argument { key, value, is_quoted: true },
                     None => Argument { key, value, is_quoted: false },
@@ -37,10 +38,15 @@ impl<'a> Arguments<'a> {
         Self(arguments)
     }
 
-    /// A component's bare words are switches.
+    /// A component's bare words are switches, and few of those are shown.
     pub fn of_component(text: &'a str) -> Self {
         let mut arguments = Self::of_tag(text);
-        arguments.0.retain(|argument| !argument.key.is_empty());
+        arguments.0.retain_mut(|Argument { key, value, .. }| {
+            if key.is_empty() && vocabulary::SHOWN_SWITCHES.contains(value) {
+                *key = *value;
+            }
+            !key.is_empty()
+        });
         arguments
     }
 
@@ -86,23 +92,49 @@ fn unquoted(value: &str) -> Option<&str> {
     ['"', '\'', '`'].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
 }
 
-fn strings(mut expression: &str) -> impl Iterator<Item = &str> {
+/// What is for people in the rest of an expression, after its `{`: a number, the text of an element,
+/// the labels of a list, or else its strings.
+fn words_in(expression: &str) -> Vec<&str> {
+    let inside = expression.strip_suffix('}').unwrap_or(expression).trim();
+    if inside.parse::<f64>().is_ok() {
+        vec![inside]
+    } else if inside.starts_with('<') {
+        let texts = inside.split('<').filter_map(|tag| Some(tag.rsplit_once('>')?.1.trim()));
+        texts.filter(|text| !text.is_empty()).collect()
+    } else if inside.contains("label:") && inside.contains("value:") {
+        let is_identifier = |before: &str| before.trim_end().ends_with("value:");
+        strings(inside).filter(|(before, _)| !is_identifier(before)).map(|(_, it)| it).collect()
+    } else {
+        strings(inside).map(|(_, string)| string).collect()
+    }
+}
+
+/// Each with what stands before it.
+fn strings(mut expression: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {
-        let rest = &expression[expression.find(['"', '\'', '`'])?..];
+        let (before, rest) = expression.split_at(expression.find(['"', '\'', '`'])?);
         let (string, after) = rest.split_at(quoted_length(rest)?);
         expression = after;
-        unquoted(string)
+        Some((before, unquoted(string)?))
     })
 }
 
-/// The title in what follows a fence: `js title="app.js"` or `js [app.js]`.
-pub fn code_title(info: &str) -> Option<&str> {
-    let bracketed = || info.split_once(" [")?.1.strip_suffix(']');
+/// The title in what follows a fence: `js title="app.js"`, `js [app.js]` or `js app.js`.
+pub fn code_title(info: &str) -> Option<String> {
     let after_language = info.trim_start_matches(|c: char| c != ' ' && c != '{');
-    let arguments = if info.starts_with("title=") { info } else { after_language };
-    let title =
-        Arguments::of_tag(arguments.trim_matches([' ', '{', '}'])).get(&["title", "filename"]);
-    title.or_else(bracketed).filter(|title| !title.is_empty())
+    let written = if info.starts_with("title=") { info } else { after_language };
+    let arguments = Arguments::of_tag(written.trim_matches([' ', '{', '}']));
+    let bracketed = || info.split_once(" [")?.1.strip_suffix(']');
+    let bare = || {
+        let is_word = |word: &&str| !word.contains(['=', '{', '[']);
+        let is_switch = |word: &str| vocabulary::CODE_SWITCHES.contains(&&*word.to_lowercase());
+        // After MyST's `{code-block}` comes the language.
+        let has_title = !info.starts_with('{') || info.contains("table} ");
+        let words = info.split_whitespace().skip(1).take_while(is_word);
+        words.filter(|word| has_title && !is_switch(word)).collect::<Vec<_>>().join(" ")
+    };
+    let title = arguments.get(&["title", "filename"]).or_else(bracketed);
+    Some(title.map_or_else(bare, str::to_owned)).filter(|title| !title.is_empty())
 }
 
 /// What a tag adds to a section's name. The rule is as fixed as the names.

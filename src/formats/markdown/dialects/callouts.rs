@@ -4,7 +4,7 @@
 use super::arguments::Arguments;
 use super::marks::{Meaning, Words};
 use super::scanner::{Ending, Rule, Scanner, has};
-use super::{indentation, vocabulary};
+use super::{indentation, syntax, vocabulary};
 use crate::formats::tree::{Panel, Tone};
 
 const MKDOCS: [&str; 4] = ["!!! ", "??? ", "???+ ", "=== "];
@@ -48,9 +48,15 @@ fn colons(scanner: &mut Scanner) -> Option<()> {
         }
         return Some(());
     }
-    let (mut kind, rest) = split_kind(opener);
+    let (word, rest) = split_kind(opener);
+    // In `::: shop.orders` the word is no kind.
+    let is_kind = rest.is_empty()
+        || rest.starts_with([' ', '\t', '[', '{'])
+        || vocabulary::tone(word).is_some();
+    let (mut kind, rest) = if is_kind { (word, rest) } else { ("", opener) };
+    let is_said = !kind.is_empty() && !vocabulary::CONTAINERS.contains(&&*kind.to_lowercase());
     let (title, attributes) = match rest.strip_suffix('}').and_then(|open| open.rsplit_once('{')) {
-        Some((title, inside)) if inside.contains(['=', '.', '#']) => (title, inside),
+        Some((title, inside)) if syntax::is_attribute_list(inside) => (title, inside),
         _ => (rest, ""),
     };
     if kind.is_empty() {
@@ -60,6 +66,7 @@ fn colons(scanner: &mut Scanner) -> Option<()> {
     let bracketed = title.strip_prefix('[').and_then(|title| title.strip_suffix(']'));
     let title = Arguments::of_tag(attributes).get(&["title"]).or(bracketed).unwrap_or(title);
     let (panel, label) = labelled(kind, title);
+    let label = if is_said { self::label(kind, title) } else { label };
     let is_empty = line.ends_with(":::");
     let (label, more) = (Words::new(label), Words::default());
     scanner.mark(line.len(), Meaning::Panel { panel, label, more, is_empty })?;
@@ -75,7 +82,9 @@ fn admonition(scanner: &mut Scanner) -> Option<()> {
     let (kind, title) = split_kind(line.get(sign.len()..)?);
     let title =
         title.trim_start().trim_start_matches("inline").trim_start_matches(" end").trim_start();
-    let title = (title.is_empty() || title.starts_with('"')).then(|| title.trim_matches('"'))?;
+    let title = (title.is_empty() || title.starts_with('"')).then_some(title)?;
+    let title =
+        title.strip_prefix('"').map_or(title, |open| open.strip_suffix('"').unwrap_or(open));
     let (panel, label) = labelled(kind, title);
     let label = if label.is_empty() { self::label(kind, "") } else { label };
     scanner.mark(line.len(), Meaning::panel(panel, label))?;

@@ -1,6 +1,9 @@
-//! Comments and attribute lists, of which a reader sees nothing.
+//! Attribute lists, and the comments that `facts/comments.rs` has left because it took them for code.
+//! The first release knew only these comments, so its sections are found by them.
 
+use super::marks::{Meaning, Words};
 use super::scanner::{Rule, Scanner, has};
+use super::syntax;
 
 const MAX_ATTRIBUTES_BYTES: usize = 200;
 
@@ -35,10 +38,16 @@ fn obsidian(scanner: &mut Scanner) -> Option<()> {
     length.filter(is_closer).filter(|_| !is_in_word).map(|length| remove(scanner, length))
 }
 
-/// `{: .class}` and `{:toc}`.
+/// `{: .class}` and `{:toc}`, and not Elixir's `{:ok, result}`, which is shown and names no section.
 fn kramdown(scanner: &mut Scanner) -> Option<()> {
-    let length = scanner.through_nearby(2, "}").filter(|&length| length <= MAX_ATTRIBUTES_BYTES);
-    length.map(|length| scanner.remove(length))
+    let length = scanner.through_nearby(2, "}").filter(|&length| length <= MAX_ATTRIBUTES_BYTES)?;
+    let written = &scanner.rest()[..length];
+    let inside = &written[2..length - 1];
+    if inside.starts_with([' ', ':', '/']) || inside == "toc" || syntax::is_attribute_list(inside) {
+        scanner.remove(length);
+        return Some(());
+    }
+    scanner.mark(length, Meaning::Words(Words::new(written)))
 }
 
 /// What follows a comment of several lines is on a line of its own, as it was written.

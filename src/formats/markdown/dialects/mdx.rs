@@ -1,6 +1,8 @@
 //! MDX: imports, exports and components. They are known by their looks and never by the file's
 //! name, so that a renamed file keeps its sections.
 
+use memchr::memmem;
+
 use super::arguments::{self, Arguments};
 use super::marks::{Meaning, Words};
 use super::scanner::{Ending, Rule, Scanner, has};
@@ -13,11 +15,22 @@ const MAX_COMPONENT_BYTES: usize = 16_000;
 const MAX_IMPORT_LINES: usize = 50;
 
 pub const RULES: &[Rule] = &[
-    Rule { start: None, may_apply: |source| has(source, "import "), read: import },
-    Rule { start: None, may_apply: |source| has(source, "export "), read: export },
+    Rule { start: None, may_apply: |source| starts_a_line(source, "import "), read: import },
+    Rule { start: None, may_apply: |source| starts_a_line(source, "export "), read: export },
     Rule { start: Some("<"), may_apply: has_component, read: component },
-    Rule { start: Some("{"), may_apply: has_component, read: string_expression },
+    Rule { start: Some("{"), may_apply: has_string_expression, read: string_expression },
 ];
+
+fn starts_a_line(source: &str, word: &str) -> bool {
+    let bytes = source.as_bytes();
+    memmem::find_iter(bytes, word).any(|at| at == 0 || bytes[at - 1] == b'\n')
+}
+
+/// It is read only after an import or an export.
+fn has_string_expression(source: &str) -> bool {
+    let is_string = |at: usize| source[at + 1..].starts_with(['\'', '"']);
+    memchr::memchr_iter(b'{', source.as_bytes()).any(is_string) && has(source, "port ")
+}
 
 fn has_component(source: &str) -> bool {
     let bytes = source.as_bytes();
@@ -33,7 +46,8 @@ fn import(scanner: &mut Scanner) -> Option<()> {
         scanner.rest().split_inclusive('\n').take(if is_list { MAX_IMPORT_LINES } else { 1 })
     {
         length += line.len();
-        let Some(before_quote) = line.trim_end().trim_end_matches(';').strip_suffix(['\'', '"'])
+        let code = line.split(" //").next().unwrap_or(line);
+        let Some(before_quote) = code.trim_end().trim_end_matches(';').strip_suffix(['\'', '"'])
         else {
             continue;
         };
@@ -56,7 +70,8 @@ fn export(scanner: &mut Scanner) -> Option<()> {
     const KINDS: [&str; 6] = ["const ", "let ", "default ", "function ", "async ", "{"];
     let exported = scanner.rest_of_line().strip_prefix("export ")?;
     let is_code = KINDS.iter().any(|kind| exported.starts_with(kind))
-        && exported.contains(['=', '{', '(', ';']);
+        && exported.contains(['=', '{', '(', ';'])
+        && (exported.contains('=') || !exported.trim_end().ends_with('.'));
     if !is_code || !scanner.margin.is_empty() {
         return None;
     }

@@ -12,11 +12,13 @@ mod indentation;
 mod logseq;
 mod marks;
 mod mdx;
+mod mkdocs;
 mod myst;
 mod obsidian;
 mod scanner;
 mod shortcodes;
 mod syntax;
+mod tables;
 mod templates;
 mod vocabulary;
 mod walk;
@@ -24,12 +26,13 @@ mod walk;
 pub use arguments::code_title;
 pub use logseq::page_properties;
 pub use marks::{FILLER, Meaning, Piece, Scanned, Words};
+pub use myst::{holds_prose, is_myst};
 pub use syntax::{Closers, anchor_at_end, without_link_targets};
 
 use scanner::Rule;
 
 /// Where two rules start alike, the earlier is asked first.
-const DIALECTS: [&[Rule]; 8] = [
+const DIALECTS: [&[Rule]; 10] = [
     comments::RULES,
     myst::RULES,
     callouts::RULES,
@@ -37,6 +40,8 @@ const DIALECTS: [&[Rule]; 8] = [
     mdx::RULES,
     obsidian::RULES,
     logseq::RULES,
+    mkdocs::RULES,
+    tables::RULES,
     emphasis::RULES,
 ];
 

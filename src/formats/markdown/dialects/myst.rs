@@ -9,14 +9,42 @@ use crate::formats::tree::{LinkKind, Panel, Target};
 const MDX_FENCE: &str = "mdx-code-block";
 
 pub const RULES: &[Rule] = &[
-    Rule { start: None, may_apply: has_directive, read: fence_end },
-    Rule { start: None, may_apply: has_directive, read: directive },
+    Rule {
+        start: None,
+        may_apply: has_directive,
+        read: |scanner| fence_end(scanner).or_else(|| directive(scanner)),
+    },
     Rule { start: None, may_apply: |source| has(source, ")=\n"), read: target },
     Rule { start: Some("{"), may_apply: |source| has(source, "}`"), read: role },
 ];
 
+pub fn is_myst(source: &str) -> bool {
+    source.lines().any(|line| {
+        let fenced = line.trim_start_matches(['`', ':']);
+        // Quarto's `{r}` and `{python}` are code, and Pandoc's `{.note}` is a class.
+        line.len() - fenced.len() >= 3 && fenced.starts_with('{') && holds_prose(fenced)
+            || label_of_target(line).is_some()
+    })
+}
+
+/// Whether a fence with this after it holds Markdown.
+pub fn holds_prose(info: &str) -> bool {
+    let is_prose =
+        |name| vocabulary::tone(name).is_some() || vocabulary::PROSE_DIRECTIVES.contains(&name);
+    name_and_argument(info).is_some_and(|(name, _)| name == MDX_FENCE || is_prose(name))
+}
+
+fn name_and_argument(info: &str) -> Option<(&str, &str)> {
+    match info {
+        MDX_FENCE => Some((MDX_FENCE, "")),
+        _ => info.strip_prefix('{')?.split_once('}').filter(|(name, _)| is_name(name)),
+    }
+}
+
 fn has_directive(source: &str) -> bool {
-    ["``{", "~~{", "::{", MDX_FENCE].iter().any(|sign| has(source, sign))
+    let follows_fence =
+        |at: usize| ["``", "~~", "::"].iter().any(|end| source[..at].ends_with(end));
+    memchr::memchr_iter(b'{', source.as_bytes()).any(follows_fence) || has(source, MDX_FENCE)
 }
 
 fn fence_end(scanner: &mut Scanner) -> Option<()> {
@@ -39,30 +67,32 @@ fn directive(scanner: &mut Scanner) -> Option<()> {
         Some(fence) => &line[fence.len()..],
         None => line.strip_prefix(":::")?.trim_start_matches(':'),
     };
-    let (name, argument) = match info {
-        MDX_FENCE => (MDX_FENCE, ""),
-        _ => info.strip_prefix('{')?.split_once('}').filter(|(name, _)| is_name(name))?,
-    };
-    let (options, caption) = options(&scanner.rest()[line.len()..]);
+    let (name, argument) = name_and_argument(info)?;
+    let (options, said) =
+        options(&scanner.rest()[line.len()..], fence.is_some() && holds_prose(info));
     let (length, argument) = (line.len() + options, argument.trim());
-    let is_prose = vocabulary::tone(name).is_some() || vocabulary::PROSE_DIRECTIVES.contains(&name);
-    if let Some(fence) = fence.filter(|_| !is_prose && name != MDX_FENCE) {
+    if let Some(fence) = fence.filter(|_| !holds_prose(info)) {
+        let title = Some(argument).filter(|title| name.ends_with("table") && !title.is_empty());
+        let title = title.into_iter().chain(said).collect::<Vec<_>>().join("; ");
         // It stays code. Its fence is written again without the options, and read as any other.
-        return (options > 0).then(|| code(scanner, length, fence, caption));
+        return (options > 0).then(|| code(scanner, length, fence, &title));
     }
+    let said = said.join("; ");
     let meaning = match name {
         "include" => Meaning::Span(Words::linking(argument, Target::new(LinkKind::File, argument))),
-        "figure" | "image" => {
-            Meaning::Span(Words { image: Some(caption.into()), ..Words::default() })
-        }
+        "figure" | "image" => Meaning::Span(Words { image: Some(said), ..Words::default() }),
         _ => {
-            let title = if argument.contains(char::is_alphabetic) || name.starts_with("version") {
-                argument
-            } else {
-                caption
-            };
+            // A grid's argument is its numbers of columns.
+            let has_title = !argument.is_empty() && name != "grid";
+            let (title, more) = if has_title { (argument, &*said) } else { (&*said, "") };
             let (panel, label) = callouts::labelled(name, title);
-            Meaning::panel(if name == "dropdown" { Panel::Details } else { panel }, label)
+            let panel = if name == "dropdown" { Panel::Details } else { panel };
+            Meaning::Panel {
+                panel,
+                label: Words::new(label),
+                more: Words::new(more),
+                is_empty: false,
+            }
         }
     };
     scanner.mark(length, meaning)?;
@@ -86,20 +116,29 @@ fn code(scanner: &mut Scanner, length: usize, fence: &str, caption: &str) {
     }
 }
 
-/// The length of the lines such as `:class: wide` after a directive's, and the words among them.
-fn options(after_line: &str) -> (usize, &str) {
-    let (mut length, mut caption) = (0, "");
-    let mut lines = after_line.split('\n');
+/// The length of the options after a directive's line, and the words among them. They are lines such
+/// as `:class: wide`, or YAML between two rules.
+fn options(after_line: &str, may_be_yaml: bool) -> (usize, Vec<&str>) {
+    let (mut length, mut said) = (0, Vec::new());
+    let mut lines = after_line.split('\n').peekable();
     let blanks = lines.next().map_or(0, str::len);
-    for line in lines {
-        let option = line.trim_start().strip_prefix(':').and_then(|rest| rest.split_once(':'));
-        let Some((key, value)) = option.filter(|(key, _)| is_name(key)) else { break };
-        if matches!(key, "caption" | "title" | "alt") {
-            caption = value.trim();
+    let is_yaml = may_be_yaml && lines.next_if_eq(&"---").is_some();
+    let sign = if is_yaml { "" } else { ":" };
+    while let Some(&line) = lines.peek()
+        && let Some(option) = line.trim_start().strip_prefix(sign)
+        && let Some((key, value)) = option.split_once(':').filter(|(key, _)| is_name(key))
+    {
+        if matches!(key, "caption" | "title" | "alt" | "header" | "footer") {
+            said.push(value.trim());
         }
         length += 1 + line.len();
+        lines.next();
     }
-    (if length > 0 { blanks + length } else { 0 }, caption)
+    match is_yaml {
+        true if lines.next() == Some("---") => (blanks + length + 2 * "\n---".len(), said),
+        false if length > 0 => (blanks + length, said),
+        _ => (0, Vec::new()),
+    }
 }
 
 fn is_name(text: &str) -> bool {
@@ -109,9 +148,11 @@ fn is_name(text: &str) -> bool {
 /// `(label)=` names what follows it.
 fn target(scanner: &mut Scanner) -> Option<()> {
     let line = scanner.rest_of_line().trim_end();
-    let label =
-        line.strip_prefix('(')?.strip_suffix(")=").filter(|label| !label.contains([' ', '(']))?;
-    scanner.mark(line.len(), Meaning::Anchor(label.to_owned()))
+    scanner.mark(line.len(), Meaning::Anchor(label_of_target(line)?.to_owned()))
+}
+
+fn label_of_target(line: &str) -> Option<&str> {
+    line.strip_prefix('(')?.strip_suffix(")=").filter(|label| !label.contains([' ', '(']))
 }
 
 /// ``{doc}`text <target>` ``, and others that show their text.
@@ -128,6 +169,7 @@ fn role(scanner: &mut Scanner) -> Option<()> {
     let words = match name {
         "doc" => Words::linking(text, Target::new(LinkKind::Page, address)),
         "sup" | "superscript" => Words::new(format!("^{text}")),
+        "del" | "strike" => Words::new(format!("~~{text}~~")),
         _ => Words::new(text),
     };
     scanner.mark_naming(length, Meaning::Words(words), &scanner.rest()[..length])

@@ -1,5 +1,6 @@
 //! Highlights, and what only looks like a `[[link]]`. The parser takes any double brackets for one.
 
+use super::marks::{Meaning, Words};
 use super::scanner::{Rule, Scanner, has};
 
 /// A wiki puts its table of contents in their place.
@@ -19,6 +20,11 @@ fn highlight(scanner: &mut Scanner) -> Option<()> {
     let is_marked = marked.starts_with(|c: char| c.is_alphanumeric() || c == '*' || !c.is_ascii())
         && !marked.ends_with(' ')
         && !marked.contains(['\n', '%']);
+    // In `x ==1 or y==2` the signs are shown, though they are no part of a section's name.
+    if is_marked && scanner.rest()[length..].starts_with(|c: char| c.is_ascii_alphanumeric()) {
+        let words = Words::new(&scanner.rest()[..length]);
+        return scanner.mark_naming(length, Meaning::Words(words), marked);
+    }
     is_marked.then(|| scanner.replace(length, marked))
 }
 

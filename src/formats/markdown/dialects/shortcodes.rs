@@ -20,8 +20,21 @@ pub fn meaning(name: &str, arguments: &Arguments, is_paired: bool, starts_line: 
             (Words { text: label, link: link.clone(), image: None }, Words::new(more));
         Meaning::Panel { panel, label, more, is_empty: !is_paired }
     };
-    if is(SILENT) && !is_paired {
+    if (is(SILENT) || is(ASSIGNMENTS)) && !is_paired {
         return Meaning::Nothing;
+    }
+    if is(ICONS) && !is_paired {
+        let icon = arguments.get(&["icon", "name"]).or(arguments.first());
+        let is_verdict = |icon: &&str| icon.split(['-', '_']).any(|word| is_among(word, VERDICTS));
+        return icon
+            .filter(is_verdict)
+            .map_or(Meaning::Nothing, |icon| Meaning::Variable(icon.into()));
+    }
+    if let Some(file) =
+        arguments.get(&["file"]).filter(|file| !is_paired && path::is_markdown(file))
+        && arguments.0.len() == 1
+    {
+        return Meaning::Words(Words::linking(file, Target::new(LinkKind::File, file)));
     }
     if is(IMAGES) {
         let description =
@@ -55,7 +68,8 @@ pub fn meaning(name: &str, arguments: &Arguments, is_paired: bool, starts_line: 
             let values: String = arguments
                 .0
                 .iter()
-                .filter(|one| one.key.is_empty())
+                .filter(|one| one.key.is_empty() || is_among(one.key, TELLING_SETTINGS))
+                .filter(|one| !one.value.starts_with("data:"))
                 .map(|one| format!(" {}", one.value))
                 .collect();
             Meaning::Variable(format!("{name}{values}"))
@@ -112,12 +126,20 @@ impl<'a, 'b> Said<'a, 'b> {
     }
 
     fn rest(self) -> String {
-        let mut text = String::new();
+        let (mut text, mut last_key) = (String::new(), "");
         for &Argument { key, value, .. } in self.0 {
+            let goes_on = std::mem::replace(&mut last_key, key) == key;
             if !text.is_empty() {
-                text += if key.is_empty() { " " } else { "; " };
+                text += if key.is_empty() {
+                    " "
+                } else if goes_on {
+                    ", "
+                } else {
+                    "; "
+                };
             }
-            if !(key.is_empty() || is_among(key, PROSE) || is_among(key, LABELS)) {
+            let is_plain = key.is_empty() || goes_on || key == value;
+            if !(is_plain || is_among(key, PROSE) || is_among(key, LABELS)) {
                 text.extend([key, ": "]);
             }
             text += &on_one_line(value).replace("\\\"", "\"");

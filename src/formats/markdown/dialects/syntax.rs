@@ -34,7 +34,7 @@ pub fn without_link_targets(code: &str) -> Cow<'_, str> {
     for piece in code.split_inclusive(')') {
         let link = piece.strip_suffix(')').and_then(|piece| piece.rsplit_once("]("));
         let link = link.filter(|(_, target)| {
-            (target.starts_with('#') || target.starts_with("http"))
+            ["#", "http://", "https://"].iter().any(|start| target.starts_with(start))
                 && !target.contains(char::is_whitespace)
         });
         match link.and_then(|(before, _)| before.rsplit_once('[')) {
@@ -57,7 +57,17 @@ pub fn anchor_at_end(text: &str, is_heading: bool) -> Option<(&str, &str)> {
     let name = text.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
     let before =
         name.strip_suffix('^').filter(|before| before.is_empty() || before.ends_with(' '))?;
-    (text.len() - name.len() > 3).then(|| (before.trim_end(), &text[before.len()..]))
+    let id = &text[name.len()..];
+    // Obsidian makes names of six signs. Any other number is a power.
+    let is_name = id.len() == 6 || id.len() > 3 && !id.bytes().all(|byte| byte.is_ascii_digit());
+    is_name.then(|| (before.trim_end(), &text[before.len()..]))
+}
+
+/// Whether what stands between braces starts with `.class`, `#id` or `key=value`.
+pub fn is_attribute_list(inside: &str) -> bool {
+    let inside = inside.trim_start();
+    let key = name_at(inside);
+    inside.starts_with(['.', '#']) || !key.is_empty() && inside[key.len()..].starts_with('=')
 }
 
 /// The name that a text starts with, of a tag or a component.

@@ -47,12 +47,21 @@ fn tag(scanner: &mut Scanner, closer: &'static str) -> Option<()> {
         Some(closed) if closed.is_empty() || vocabulary::CONDITIONS.contains(&closed) => {
             Meaning::Variable("end".to_owned())
         }
-        Some(_) if is_shortcode || inside.starts_with('/') => Meaning::Nothing,
+        Some(_) if closer == "%}" && rest.is_empty() || inside.starts_with('/') => Meaning::Nothing,
+        // Its words are shown wherever the variable is.
+        _ if vocabulary::ASSIGNMENTS.contains(&name) && has_phrase(rest) => {
+            Meaning::Variable(on_one_line(inside))
+        }
         _ if vocabulary::CONDITIONS.contains(&name) => Meaning::Variable(on_one_line(inside)),
         _ if is_shortcode => return shortcode(scanner, length, (name, rest), in_names),
         _ => output(inside),
     };
     scanner.mark_naming(length, meaning, in_names)
+}
+
+/// Whether some quoted argument has several words.
+fn has_phrase(arguments: &str) -> bool {
+    Arguments::of_tag(arguments).0.iter().any(|one| one.is_quoted && one.value.trim().contains(' '))
 }
 
 /// In Handlebars and in Liquid.
@@ -99,6 +108,7 @@ fn output(inside: &str) -> Meaning {
             Meaning::Words(Words::linking(only.value, Target::new(LinkKind::File, only.value)))
         }
         [only] if only.is_quoted => Meaning::Words(Words::new(only.value)),
+        _ if inside.contains("| default") => Meaning::Variable(on_one_line(inside)),
         _ => Meaning::Variable(on_one_line(value)),
     }
 }

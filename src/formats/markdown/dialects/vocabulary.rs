@@ -26,19 +26,55 @@ pub const IMAGES: &[&str] = &["image", "img", "figure", "picture", "image_with_c
 pub const PAGE_LINKS: &[&str] = &["page", "ref", "relref", "link", "post_url"];
 /// They show another file.
 pub const INCLUDES: &[&str] = &["include", "include_relative", "render", "readfile", "embed"];
-/// They show no words.
-pub const SILENT: &[&str] = &[
-    "assign",
-    "set",
-    "toc",
-    "tocinline",
-    "icon",
-    "uswds_icon",
+/// They set a variable.
+pub const ASSIGNMENTS: &[&str] = &["assign", "set"];
+pub const ICONS: &[&str] = &["icon", "uswds_icon"];
+/// An icon with one of these words in its name stands for yes or no. Others only adorn.
+pub const VERDICTS: &[&str] =
+    &["check", "checkmark", "tick", "x", "xmark", "cross", "times", "close", "ban", "minus"];
+/// Kinds of block that only arrange their content, and are no word of its label.
+pub const CONTAINERS: &[&str] = &[
+    "details",
+    "tab",
+    "tabs",
+    "code-group",
+    "code-tabs",
+    "group",
+    "grid",
+    "card",
+    "cards",
+    "columns",
+    "column",
+    "div",
+    "center",
+    "caption",
+    "admonition",
     "raw",
-    "endraw",
-    "break",
-    "continue",
+    "v-pre",
 ];
+/// After a fence, these words set how the code is shown. Any others are its title.
+pub const CODE_SWITCHES: &[&str] = &[
+    "showlinenumbers",
+    "nolinenumbers",
+    "linenums",
+    "lines",
+    "wrap",
+    "expandable",
+    "copy",
+    "nocopy",
+    "live",
+    "noinline",
+    "npm2yarn",
+    "twoslash",
+    "tab",
+    "ignore",
+    "no_run",
+    "diff",
+];
+/// A component's switches that a reader sees.
+pub const SHOWN_SWITCHES: &[&str] = &["required", "optional", "deprecated"];
+/// They show no words.
+pub const SILENT: &[&str] = &["toc", "tocinline", "raw", "endraw", "break", "continue"];
 /// They choose between texts, so a reader must see where each applies.
 pub const CONDITIONS: &[&str] =
     &["if", "ifversion", "unless", "elsif", "elif", "else", "case", "when", "for", "range", "with"];
@@ -90,6 +126,8 @@ pub const PROSE: &[&str] = &[
     "body",
     "query",
 ];
+/// Settings that may be all that a tag says, as in `<Limit size="10 GB" />`.
+pub const TELLING_SETTINGS: &[&str] = &["size", "key", "kind", "color", "lang", "src"];
 /// Their values are for the layout, and no reader sees them.
 pub const SETTINGS: &[&str] = &[
     "class",
@@ -118,7 +156,7 @@ pub const SETTINGS: &[&str] = &[
     "groupid",
     "synckey",
     "defaultvalue",
-    "values",
+    "overflow",
     "persist",
     "loading",
     "alt",

@@ -1,10 +1,14 @@
 //! Telling code from prose line by line, before any parsing. Where it is open to doubt, a line is
 //! prose: a comment or a restriction that is taken for code would be published.
 
+use crate::formats::markdown::dialects;
+
 /// Is given a text's lines in order.
 #[derive(Default)]
 pub struct CodeLines<'a> {
     fence: Option<Fence<'a>>,
+    /// The open fences that hold Markdown, as MyST's `{note}` does. Outermost first.
+    around_prose: Vec<&'a str>,
     /// The last line that was not indented opened a list item, an element or an admonition, in
     /// which indentation is no code.
     is_in_container: bool,
@@ -60,6 +64,16 @@ impl<'a> CodeLines<'a> {
         let is_indented = line.starts_with("    ") || line.starts_with('\t');
         if is_indented && !self.follows_prose && !self.is_in_container {
             return true;
+        }
+        if let Some(run) = run(item) {
+            if dialects::holds_prose(&item[run.len()..]) {
+                self.around_prose.push(run);
+                return false;
+            }
+            if self.around_prose.pop_if(|opener| run == item && run.starts_with(*opener)).is_some()
+            {
+                return true;
+            }
         }
         if margin.is_empty() || item.len() < content.len() {
             self.is_in_container = item.len() < content.len()

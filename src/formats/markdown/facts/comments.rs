@@ -1,19 +1,25 @@
-//! A text without its authors' comments, as outsiders get it. Every line keeps its number, and code
-//! is left alone. Where it is open to doubt whether something is a comment, it goes.
+//! A text without its authors' comments, as outsiders get it and as the tree is read from it. Every
+//! line keeps its number, and code is left alone. Where it is open to doubt whether something is a
+//! comment, it goes.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use memchr::{memchr3_iter, memmem};
+use memchr::{memchr_iter, memchr3_iter, memmem};
 
 use super::code_lines::CodeLines;
 use super::head_comments;
-use crate::formats::markdown::Markdown;
 use crate::formats::markdown::front_matter::FrontMatter;
+use crate::formats::markdown::{Markdown, dialects};
 
 /// Link definitions that nothing refers to, which is how plain Markdown is commented.
 const COMMENT_LABELS: [&str; 3] = ["[//]:", "[comment]:", "[]:"];
+/// The signs around a comment of kramdown, CriticMarkup, Handlebars and Logseq.
+const ENCLOSED: [(&str, &str); 5] =
+    [("{::comment}", "{:/"), ("{>>", "<<}"), ("{{!--", "--}}"), ("{{!", "}}"), LOGSEQ];
+const LOGSEQ: (&str, &str) = ("#+BEGIN_COMMENT", "#+END_COMMENT");
+const BLANKS_IN_TAGS: [char; 3] = [' ', '-', '\n'];
 /// Bounds the search for the end of a code span or a tag.
 const NEARBY_BYTES: usize = 2000;
 
@@ -21,6 +27,10 @@ impl Markdown<'_> {
     pub fn without_comments(text: &str) -> Cow<'_, str> {
         strip(text, FrontMatter::read(text).length)
     }
+}
+
+pub fn without_body_comments(body: &str) -> Cow<'_, str> {
+    without(body, find(body, true))
 }
 
 /// The first `head_length` bytes are front matter.
@@ -31,6 +41,10 @@ pub(super) fn strip(text: &str, head_length: usize) -> Cow<'_, str> {
     comments.sort_by_key(|comment| comment.start);
     let in_body = find(body, true).into_iter();
     comments.extend(in_body.map(|comment| comment.start + head_length..comment.end + head_length));
+    without(text, comments)
+}
+
+fn without(text: &str, comments: Vec<Range<usize>>) -> Cow<'_, str> {
     if comments.is_empty() {
         return Cow::Borrowed(text);
     }
@@ -47,7 +61,9 @@ pub(super) fn strip(text: &str, head_length: usize) -> Cow<'_, str> {
 /// In order. Front matter has no code.
 fn find(text: &str, has_code: bool) -> Vec<Range<usize>> {
     let mut scan = Scan { text, at: 0, comments: Vec::new(), next: HashMap::default() };
-    if !may_have_comment(text) {
+    // Elsewhere, a line may well start with a percent sign.
+    let is_myst = has_percent_line(text) && dialects::is_myst(text);
+    if !is_myst && !may_have_comment(text) {
         return scan.comments;
     }
     let mut code = CodeLines::default();
@@ -55,7 +71,9 @@ fn find(text: &str, has_code: bool) -> Vec<Range<usize>> {
         let line = scan.rest().split_inclusive('\n').next().unwrap_or_default();
         if has_code && code.is_code(line) {
             scan.at += line.len();
-        } else if COMMENT_LABELS.iter().any(|label| line.trim_start().starts_with(label)) {
+        } else if COMMENT_LABELS.iter().any(|label| line.trim_start().starts_with(label))
+            || is_myst && line.starts_with('%') && !line.starts_with("%%")
+        {
             scan.comments.push(scan.at..scan.at + line.len());
             scan.at += line.len();
         } else {
@@ -65,16 +83,21 @@ fn find(text: &str, has_code: bool) -> Vec<Range<usize>> {
     scan.comments
 }
 
+fn has_percent_line(text: &str) -> bool {
+    memchr_iter(b'%', text.as_bytes()).any(|at| at == 0 || text.as_bytes()[at - 1] == b'\n')
+}
+
 /// Most texts have none, and first indexing asks this of all.
 fn may_have_comment(text: &str) -> bool {
     let bytes = text.as_bytes();
-    let opens = |at: usize| {
-        matches!(
-            bytes[at..],
-            [b'<', b'!', b'-', b'-', ..] | [b'%', b'%', ..] | [b'{', b'{' | b'%' | b'#' | b'/', ..]
-        )
+    let opens = |at: usize| match bytes[at..] {
+        [b'<', b'!', b'-', b'-', ..] | [b'%', b'%', ..] => true,
+        [b'{', b'{' | b'%' | b'#' | b':' | b'>', ..] => true,
+        [b'{', ..] => text[at + 1..].trim_start_matches(BLANKS_IN_TAGS).starts_with("/*"),
+        _ => false,
     };
     memchr3_iter(b'<', b'%', b'{', bytes).any(opens)
+        || memmem::find(bytes, LOGSEQ.0.as_bytes()).is_some()
         || memmem::find_iter(bytes, "]:")
             .any(|at| COMMENT_LABELS.iter().any(|label| text[..at + 2].ends_with(label)))
 }
@@ -110,7 +133,7 @@ impl<'a> Scan<'a> {
     fn rest_of_line(&mut self) {
         let line_start = self.at;
         let first_mark = line_start + self.rest().find(|c| !" \t>".contains(c)).unwrap_or(0);
-        while let Some(offset) = self.rest().bytes().position(|byte| b"\n`\\<%{".contains(&byte)) {
+        while let Some(offset) = self.rest().bytes().position(|byte| b"\n`\\<%{#".contains(&byte)) {
             self.at += offset;
             match self.rest().as_bytes() {
                 [b'\n', ..] => return self.at += 1,
@@ -146,6 +169,11 @@ impl<'a> Scan<'a> {
 
     fn comment_end(&mut self, starts_line: bool) -> Option<usize> {
         let (at, end) = (self.at, self.text.len());
+        if let Some((opener, closer)) = ENCLOSED.iter().find(|it| self.rest().starts_with(it.0)) {
+            let closed = self.after(closer, at + opener.len())?;
+            // The closer of kramdown may repeat the name.
+            return if closer.starts_with('{') { self.after("}", closed) } else { Some(closed) };
+        }
         match self.rest().as_bytes() {
             // One that starts a line and is never closed hides the rest of the page.
             [b'<', b'!', b'-', b'-', ..] => {
@@ -184,7 +212,7 @@ impl<'a> Scan<'a> {
     fn tag_comment_end(&mut self) -> Option<usize> {
         let near = self.nearby(self.at);
         let opener = ["{{<", "{{%", "{{", "{%", "{"].into_iter().find(|it| near.starts_with(it))?;
-        let inside = near[opener.len()..].trim_start_matches([' ', '-', '\n']);
+        let inside = near[opener.len()..].trim_start_matches(BLANKS_IN_TAGS);
         let start = self.at + near.len() - inside.len();
         let is_block = inside
             .strip_prefix("comment")
@@ -221,6 +249,11 @@ mod tests {
             ("{{< comment >}}x{{< /comment >}}a{{% comment %}}x{{% /comment %}}", "a"),
             ("## A {#a}\n{# x #}{#x#}", "## A {#a}\n"),
             ("[//]: # (x)\na", "\na"),
+            ("a { /* x */ }", "a "),
+            (
+                "````{tip}\n<!-- x -->\n```\n<!-- a -->\n```\n````\n<!-- x -->",
+                "````{tip}\n\n```\n<!-- a -->\n```\n````\n",
+            ),
             ("!!! note\n\n    <!-- x -->\n- a\n\n    <!-- x -->", "!!! note\n\n    \n- a\n\n    "),
             ("it`s\n<!-- x -->\nit`s", "it`s\n\nit`s"),
             ("```\n    ```\n```\n<!-- x -->", "```\n    ```\n```\n"),

@@ -178,11 +178,11 @@ impl Reader<'_> {
 
     fn start_code(&mut self, info: &str) -> Handle {
         let shows_markdown = info.starts_with("md") || info.starts_with("markdown");
-        let title = info.contains(['=', '[']).then(|| dialects::code_title(info)).flatten();
+        let title = info.contains(['=', ' ']).then(|| dialects::code_title(info)).flatten();
         let panel = title.map(|title| {
             let panel = self.tree.open(Element::Panel(Panel::Titled));
             self.tree.open(Element::Label);
-            self.code(title);
+            self.code(&title);
             panel
         });
         self.within = Within::Code { shows_markdown };

@@ -1,6 +1,6 @@
 //! What the marks of dialects are in the tree.
 
-use pulldown_cmark::{Event, Parser, Tag};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::{OPTIONS, Reader};
 use crate::formats::html;
@@ -93,8 +93,14 @@ impl Reader<'_> {
             self.tree.show(" ");
         }
         let is_markup = |tag: html::Tag| html::is_known(&tag.name) && markdown.contains("</");
-        for event in Parser::new_ext(&line.replace('\n', " "), OPTIONS) {
+        let line = line.replace('\n', " ");
+        for (event, bytes) in Parser::new_ext(&line, OPTIONS).into_offset_iter() {
             match event {
+                Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough)
+                    if !line[bytes.start..].starts_with("~~") =>
+                {
+                    self.tree.show("~")
+                }
                 Event::InlineHtml(tag) if html::Tag::bare(&tag).is_some_and(is_markup) => {}
                 Event::Text(text) | Event::InlineHtml(text) => {
                     show(self, text.strip_prefix(FILLER).map_or(&text, str::trim_start))

@@ -69,7 +69,7 @@ impl Reader<'_> {
     /// Most site generators read the Markdown between tags, so its signs are not shown.
     fn html_text(&mut self, line: &str) {
         let is_code = |element| matches!(element, Element::Code | Element::CodeBlock);
-        let is_markdown = ["**", "](", "`"].iter().any(|sign| line.contains(sign))
+        let is_markdown = ["**", "](", "`", "~~"].iter().any(|sign| line.contains(sign))
             && !self.tree.is_in_heading()
             && !self.tree.open_elements().any(is_code);
         if is_markdown { self.inline_markdown(line, Self::prose) } else { self.prose(line) }
