@@ -8,7 +8,7 @@ use crate::model::dating::day_at_start;
 use crate::model::{Document, path};
 use crate::{Error, Result};
 
-/// Each with the orderings that meet it. The longer ones come first.
+/// Each with the orderings that it looks for; `!=` holds where none is found. Longer ones come first.
 const OPERATORS: [(&str, fn(Ordering) -> bool); 7] = [
     ("!=", Ordering::is_eq),
     ("<=", Ordering::is_le),
@@ -93,6 +93,10 @@ impl Value {
     /// How a document's value stands to this one, if they are of one kind.
     fn compare(&self, own: &str) -> Option<Ordering> {
         match self {
+            // `updated=2026` is met by a day in that year.
+            Self::Text(text) if own != text && day_at_start(own).is_some() => {
+                period(text)?.compare(own)
+            }
             Self::Text(text) => Some(own.cmp(text)),
             // 2026 may be meant as a year.
             Self::Number(number) => match day_at_start(own) {

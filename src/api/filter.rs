@@ -82,7 +82,7 @@ impl Filter {
         is_same.then(|| &own[end + 1..])
     }
 
-    /// Why it admits none of a caller's documents, if it names a folder or a key that they lack.
+    /// What to tell a caller if it names a folder or a key that none of their documents has.
     pub fn mistake(&self, documents: &[Arc<Document>]) -> Option<String> {
         let listed = |names: BTreeSet<&str>| match names.is_empty() {
             true => "There are none.".to_owned(),

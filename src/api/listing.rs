@@ -103,7 +103,7 @@ impl Shelf<'_> {
             .map_or(0, |after| all.partition_point(|document| sort.key(document) <= after))..];
         let page = &rest[..rest.len().min(page_size)];
         let overview = if after.is_none() { &all[..] } else { &[] };
-        let mistake = all.is_empty().then(|| filter.mistake(self.documents())).flatten();
+        let mistake = filter.mistake(self.documents());
         Ok(Listing {
             documents: page.iter().map(|document| self.listed(document)).collect(),
             total: all.len(),

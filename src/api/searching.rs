@@ -88,7 +88,8 @@ impl Shelf<'_> {
         notices.extend(found.corrections.iter().map(|(typed, meant)| {
             format!("Spelling corrected: searched for \"{meant}\" instead of \"{typed}\".")
         }));
-        notices.extend(self.shortcoming(&found, &filter));
+        notices.extend(shortcoming(&found, &filter));
+        notices.extend((!filter.is_open()).then(|| filter.mistake(self.documents())).flatten());
         let matches = found.hits.into_iter().map(|hit| self.describe(hit)).collect();
         let corrections = found.corrections.into_iter().map(|(_, meant)| meant).collect();
         let notice = (!notices.is_empty()).then(|| notices.join(" "));
@@ -98,29 +99,6 @@ impl Shelf<'_> {
                 / SearchRequest::DEFAULT_LIMIT,
         );
         Ok(result)
-    }
-
-    /// What to tell a caller whose question has found little or nothing.
-    fn shortcoming(&self, found: &Found, filter: &Filter) -> Option<String> {
-        let unknown: Vec<_> = found.unknown.iter().map(|word| format!("\"{word}\"")).collect();
-        let unknown = if unknown.is_empty() {
-            String::new()
-        } else {
-            format!(" No document has {}.", unknown.join(" or "))
-        };
-        if !found.hits.is_empty() {
-            return found.is_weak.then(|| {
-                format!("These matches are weak, so the documents may not answer this.{unknown}")
-            });
-        }
-        let mistake = (!filter.is_open()).then(|| filter.mistake(self.documents())).flatten();
-        let advice = match (filter.is_open(), found.has_phrase) {
-            (false, _) => "Try other words or fewer filters",
-            (true, true) => "Quoted words must occur in that order: try without the quotes",
-            (true, false) => "Try other words",
-        };
-        let advice = mistake.unwrap_or_else(|| format!("{advice}, or list the documents."));
-        Some(format!("Nothing matched.{unknown} {advice}"))
     }
 
     fn find_hits(
@@ -192,4 +170,25 @@ impl Shelf<'_> {
         }
         Ok((texts, notice))
     }
+}
+
+/// What to tell a caller whose question has found little or nothing.
+fn shortcoming(found: &Found, filter: &Filter) -> Option<String> {
+    let unknown: Vec<_> = found.unknown.iter().map(|word| format!("\"{word}\"")).collect();
+    let unknown = if unknown.is_empty() {
+        String::new()
+    } else {
+        format!(" No document has {}.", unknown.join(" or "))
+    };
+    if !found.hits.is_empty() {
+        return found.is_weak.then(|| {
+            format!("These matches are weak, so the documents may not answer this.{unknown}")
+        });
+    }
+    let advice = match (filter.is_open(), found.has_phrase) {
+        (false, _) => "Try other words or fewer filters",
+        (true, true) => "Quoted words must occur in that order: try without the quotes",
+        (true, false) => "Try other words",
+    };
+    Some(format!("Nothing matched.{unknown} {advice}, or list the documents."))
 }

@@ -6,8 +6,9 @@ use jiff::tz::TimeZone;
 use super::{Document, path};
 
 /// The keys of front matter that give a date, the first that it has.
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 10] = [
     "date",
+    "last_update.date",
     "updated",
     "last_updated",
     "lastmod",
@@ -49,11 +50,23 @@ pub fn day_at_start(text: &str) -> Option<Date> {
     FORMATS.into_iter().filter_map(read).find(|day| day.year() >= 1000)
 }
 
-/// A post's own folder counts as its name, as in `2026-02-03-launch/index.md`.
+/// A post's folders count as its name, as in `2026-02-03-launch/index.md` and `2026/02/03/launch.md`.
 fn day_in_name(local_path: &str) -> Option<Date> {
+    let folder = path::parent(local_path);
     let name = path::file_name(path::without_extension(local_path));
-    let name = if name == "index" { path::file_name(path::parent(local_path)) } else { name };
+    let name = if name == "index" { path::file_name(folder) } else { name };
     let is_start = |&at: &usize| !name[..at].ends_with(|c: char| c.is_ascii_digit());
-    let years = name.match_indices(['1', '2']).map(|(at, _)| at).filter(is_start);
-    years.filter_map(|at| name.get(at..at + "2026-02-03".len())).find_map(day_at_start)
+    let day_at = |at: usize| {
+        let digits = name[at..].bytes().take_while(u8::is_ascii_digit).count();
+        match digits {
+            4 => day_at_start(name.get(at..at + "2026-02-03".len())?),
+            8 => name[at..at + 8].parse().ok(),
+            _ => None,
+        }
+    };
+    let in_name = name.match_indices("20").map(|(at, _)| at).filter(is_start).find_map(day_at);
+    in_name.or_else(|| {
+        Date::strptime("%Y/%m/%d", folder.get(folder.len().checked_sub("2026/02/03".len())?..)?)
+            .ok()
+    })
 }

@@ -1,6 +1,7 @@
 //! Telling when the best matches are unlikely to answer.
 
 use super::index::Scope;
+use super::query::Term;
 use super::rank::Candidate;
 use super::{Query, weights};
 
@@ -16,49 +17,45 @@ pub fn is_weak(
     reranked: Option<f32>,
 ) -> bool {
     let best = &candidates[..candidates.len().min(JUDGED)];
-    let has = |candidate: &Candidate, number: usize| {
-        let own = candidate.occurrences.iter().find(|own| own.term == number);
-        own.is_some_and(|own| !own.positions.is_empty() || own.is_in_title || own.is_in_path)
-    };
-    let has_word = |candidate: &Candidate, place: u32| {
-        let mut stand_ins =
-            query.terms.iter().enumerate().filter(|(_, term)| term.origin.contains(&place));
-        stand_ins.any(|(number, _)| has(candidate, number))
-    };
     let words = || {
-        query
-            .terms
-            .iter()
-            .filter(|term| !term.is_filler)
-            .filter_map(|term| Some((term.place?, term)))
+        query.terms.iter().enumerate().filter(|(_, term)| term.place.is_some() && !term.is_filler)
     };
-    let worths: Vec<_> = words()
-        .map(|(place, term)| {
-            (
-                place,
-                term.weight / (1.0 - term.shared) * scope.idf_in(query.language, &term.postings),
-            )
-        })
-        .collect();
-    let lacking = |candidate| {
-        worths
-            .iter()
-            .filter(|(place, _)| !has_word(candidate, *place))
-            .map(|(_, worth)| worth)
-            .sum::<f32>()
+    let worth = |term: &Term| {
+        term.weight / (1.0 - term.shared) * scope.idf_in(query.language, &term.postings)
     };
-    let all = worths.iter().map(|(_, worth)| worth).sum::<f32>().max(f32::MIN_POSITIVE);
-    let share = best.iter().map(|candidate| 1.0 - lacking(candidate) / all).fold(0.0, f32::max);
-    let evidence =
-        best.iter().map(|candidate| candidate.word_score).fold(0.0, f32::max) / scope.idf(0);
-    let lacks_name = words().any(|(place, term)| {
-        term.is_name && !best.iter().any(|candidate| has_word(candidate, place))
-    });
-    let evidence = evidence
+    let worths: Vec<_> = words().map(|(number, term)| (number, worth(term))).collect();
+    let all: f32 = worths.iter().map(|(_, worth)| worth).sum();
+    let has_enough = |candidate| {
+        let found =
+            worths.iter().map(|&(number, worth)| worth * presence(query, candidate, number));
+        found.sum::<f32>() >= weights::ENOUGH_SHARE * all
+    };
+    if best.iter().any(|candidate| candidate.naming.is_some() || has_enough(candidate)) {
+        return false;
+    }
+    let is_lacking =
+        |number| best.iter().all(|candidate| presence(query, candidate, number) == 0.0);
+    let lacks_name = words().any(|(number, term)| term.is_name && is_lacking(number));
+    let evidence = best.iter().map(|candidate| candidate.word_score).fold(0.0, f32::max)
+        / scope.idf(0)
         + similarity
             .map_or(0.0, |own| weights::SIMILARITY_EVIDENCE * (own - weights::TYPICAL_SIMILARITY))
         + reranked.map_or(0.0, |own| weights::RERANKED_EVIDENCE * own);
-    let needed = weights::ENOUGH_EVIDENCE + if lacks_name { weights::LACKING_NAME } else { 0.0 };
     best.is_empty()
-        || best[0].naming.is_none() && share < weights::ENOUGH_SHARE && evidence < needed
+        || evidence
+            < weights::ENOUGH_EVIDENCE + if lacks_name { weights::LACKING_NAME } else { 0.0 }
+}
+
+/// How far a candidate has the word that is a query's term with this number, from 0 to 1.
+fn presence(query: &Query, candidate: &Candidate, number: usize) -> f32 {
+    let word = &query.terms[number];
+    let found = candidate
+        .occurrences
+        .iter()
+        .filter(|own| !own.positions.is_empty() || own.is_in_title || own.is_in_path);
+    let standing_for_it =
+        found.filter(|own| query.terms[own.term].origin.contains(&word.origin.start));
+    let share =
+        |term: usize| if term != number && word.shared > 0.0 { weights::ONLY_RELATED } else { 1.0 };
+    standing_for_it.map(|own| share(own.term)).fold(0.0, f32::max)
 }

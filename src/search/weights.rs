@@ -49,12 +49,16 @@ pub const AS_TYPED: f32 = 0.1;
 
 /// A translation shares its names and code with the page that the asker can read.
 pub const OTHER_LANGUAGE: f32 = 0.6;
-/// An older edition that is shown at all stays clearly below the current page.
+/// An archived page, and a second edition of one that is shown, stay clearly below the others.
 pub const OLDER_EDITION: f32 = 0.7;
 /// The edition that a query names comes before pages that merely mention its number.
 pub const NAMED_EDITION: f32 = 1.3;
 /// What the newest good match gains when news is asked for: enough to come first.
 pub const RECENCY: f32 = 2.0;
+/// A good match has this share of the best score. A new page that barely matches is no answer.
+pub const GOOD_MATCH: f32 = 0.4;
+/// An older edition that scores this many times as much as the current page says something else.
+pub const SAYS_MORE: f32 = 1.6;
 
 // With search by meaning, where a similarity of 1 counts 1.
 
@@ -109,7 +113,9 @@ pub const SIMILARITY: f32 = 16.0;
 pub const SECTION_OPENING: f32 = 0.9;
 pub const HEADING_OPENING: f32 = 3.5;
 pub const DOCUMENT_OPENING: f32 = 8.0;
-/// Likewise within a paragraph or a sentence.
+/// Times the last, for a query that is the title: it asks for the opening and nothing else.
+pub const TITLE_QUERY: f32 = 10.0;
+/// The main thing also comes first within a paragraph or a sentence.
 pub const NOT_FIRST: f32 = -0.5;
 /// Code repeats a query's words without explaining them, and a description only announces.
 pub const CODE: f32 = -2.8;
@@ -136,6 +142,8 @@ pub const BEFORE_RERANKING: f32 = 1.0;
 
 /// A match with this share of the query's words is never weak, however short the query.
 pub const ENOUGH_SHARE: f32 = 0.85;
+/// A word counts this much as found where a document has only a formal word for it.
+pub const ONLY_RELATED: f32 = 0.5;
 /// About one rare word that is well matched.
 pub const ENOUGH_EVIDENCE: f32 = 2.6;
 /// More is needed if the best matches lack a name of the query, which has no other wording.

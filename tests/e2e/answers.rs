@@ -145,11 +145,14 @@ fn editions_and_duplicates_fold_into_the_current_page_unless_one_is_asked_for() 
     for (query, path) in [
         ("mailbox quota in v7", "site/versioned_docs/version-7.0/quotas.md"),
         ("mailbox quota, version 12.0", "site/versioned_docs/version-12.0/quotas.md"),
-        ("archived mailbox quota", "archive/docs/quotas.md"),
+        ("archived version of the mailbox quota", "archive/docs/quotas.md"),
+        ("is my mailbox archived at the quota?", "docs/quotas.md"),
+        ("mailbox quota of 7.5 GB", "docs/quotas.md"),
         ("7 mailbox quotas", "docs/quotas.md"),
     ] {
         assert_eq!(reader.found(query)[0], path, "{query}");
     }
+    assert_eq!(reader.found("mailbox quota in v7")[1], "docs/quotas.md");
     let in_site = reader.tool("search_knowledge", json!({"query": "mailbox", "folder": "site"}));
     assert_eq!(
         rows(&in_site["matches"], "path copies"),
@@ -181,6 +184,30 @@ fn documents_that_share_a_template_or_a_title_do_not_fold() {
     ];
     let site = Site::with(&paths.map(|path| (path, terms(path))));
     assert_eq!(sorted(site.reader().found("delivers weekly")), paths);
+}
+
+#[test]
+fn an_archived_page_that_folds_into_none_comes_after_the_others() {
+    let site = Site::with(&[
+        ("archive/payday.md", page("Payday", "Payday is the first.")),
+        ("wages.md", page("Wages and payday", "Payday is the last.")),
+    ]);
+    assert_eq!(site.reader().found("when is payday"), ["wages.md", "archive/payday.md"]);
+}
+
+#[test]
+fn a_wide_header_is_shown_whole_if_the_row_leaves_room() {
+    let header = (1..=7).map(|n| format!("| Fee in euros for zone {n} ")).collect::<String>()
+        + "| Refund window |";
+    let table = format!(
+        "{header}\n{}|\n{}| 14 |\n| Gold {}| 30 |",
+        "|-".repeat(8),
+        "| 1 ".repeat(7),
+        "| 2 ".repeat(6)
+    );
+    let site = Site::with(&[("a.md", page("Rates", &table))]);
+    let snippet = text(&site.reader().best("Gold refund window")["snippet"]);
+    assert!(snippet.contains("Refund window;") && snippet.ends_with("· 30"), "{snippet}");
 }
 
 #[test]
@@ -237,7 +264,12 @@ fn a_result_is_weak_when_it_lacks_what_was_asked_and_names_the_unknown_words() {
     let result = reader.search("can I bring my ferret?");
     assert_eq!((&result["weak"], items(&result["matches"]).len()), (&json!(true), 3));
     assert_mentions(text(&result["notice"]), "No document has \"ferret\"");
-    for answered in ["office", "who keeps the rules for lockers?", "printers"] {
+    site.write("slides.md", page("Slides", "Bring animated slides."));
+    let result = reader.search("can I bring my dog?");
+    assert!(result["weak"] == true && mentions(&result["notice"], "dog"), "{result}");
+    for answered in
+        ["what's new with lockers", "office", "who keeps the rules for lockers?", "printers"]
+    {
         assert_eq!(reader.search(answered).get("weak"), None, "{answered}");
     }
 }

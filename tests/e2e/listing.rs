@@ -46,6 +46,20 @@ fn a_date_comes_from_front_matter_or_the_name_and_sorts_a_list() {
 }
 
 #[test]
+fn dates_are_read_as_people_and_generators_write_them() {
+    let site = Site::with(&[
+        ("20220405-a.md", "A."),
+        ("log/2021/06/07/b.md", "B."),
+        ("c.md", "---\nlast_update:\n  date: 2020-02-02\n---\nC."),
+        ("2019_12_31.md", "D."),
+    ]);
+    assert_eq!(
+        site.reader().list("date"),
+        ["2019-12-31", "2020-02-02", "2021-06-07", "2022-04-05"]
+    );
+}
+
+#[test]
 fn conditions_compare_dates_and_numbers() {
     let site = dated();
     let mut reader = site.reader();
@@ -54,6 +68,7 @@ fn conditions_compare_dates_and_numbers() {
         ("date > 2025", "blog/2026-02-03-c.md"),
         ("date<=2024-05", "blog/2023-12-24-d/index.md hr/a.md"),
         ("date=2024", "hr/a.md"),
+        ("updated=2025", "hr/old/b.md"),
         ("rank>9", "hr/old/b.md"),
         ("review<2027-02-01", "hr/old/b.md"),
         ("tags!=eu", "blog/2023-12-24-d/index.md blog/2026-02-03-c.md hr/old/b.md"),
@@ -78,6 +93,7 @@ fn an_unknown_folder_or_key_is_named_with_those_that_the_caller_has() {
     let mut reader = site.reader();
     for (mut filter, notice) in [
         (json!({"folder": "secret"}), "There is no folder \"secret\". Choose from: blog, hr."),
+        (json!({"where": ["tgs!=pay"]}), "No document has the key \"tgs\"."),
         (json!({"folder": "old"}), "Choose from: hr/old."),
         (
             json!({"where": ["price>1"]}),

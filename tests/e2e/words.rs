@@ -11,7 +11,7 @@ fn numbered(texts: &[&str]) -> Site {
 #[test]
 fn a_word_is_found_however_it_is_written() {
     let cases: [(&str, &[&str]); 16] = [
-        ("Both SLAs were met.", &["SLA", "sla"]),
+        ("Both SLAs were met.", &["SLA", "sla", "slas"]),
         ("Read the RFP first.", &["RFPs", "rfps"]),
         ("Pick a colour for the centre.", &["color", "centers"]),
         ("We are organizing a catalog.", &["organised", "catalogue"]),

@@ -2,50 +2,39 @@
 //! `Expenses (old).md`.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 use crate::model::path;
 
-/// Words for what has been replaced or is a spare copy.
-const OUTDATED: [&str; 24] = [
-    "archive",
-    "archives",
-    "archived",
-    "old",
-    "older",
-    "legacy",
-    "deprecated",
-    "obsolete",
-    "outdated",
-    "superseded",
-    "previous",
-    "retired",
-    "backup",
-    "backups",
-    "bak",
-    "copy",
-    "archiv",
-    "veraltet",
-    "kopie",
-    "archivo",
-    "copia",
-    "ancien",
-    "copie",
-    "archief",
-];
-/// Words that name an edition without making it the current one or an outdated one.
-const UNRELEASED: [&str; 4] = ["next", "beta", "canary", "nightly"];
-const CURRENT: [&str; 3] = ["current", "latest", "stable"];
-/// Words that stand beside a version's number or one of those above.
-const VERSION: [&str; 6] = ["v", "version", "versions", "versioned", "release", "rev"];
-const FILLER: [&str; 3] = ["docs", "of", "x"];
+/// Words for what has been replaced or is a spare copy. "Backup", "next" and "release" are not in
+/// these lists, since they are as often a folder's subject.
+const OUTDATED: &str = "archive archives archived old older legacy deprecated obsolete outdated \
+    superseded previous retired bak copy archiv veraltet kopie copia ancien copie archief";
+const UNRELEASED: &str = "beta canary nightly";
+const CURRENT: &str = "current latest stable";
+const VERSION: &str = "v version rev";
+/// Words for a folder that holds all the versions.
+const ALL_VERSIONS: &str = "versions versioned";
+/// Words that may stand beside the others.
+const OTHERS: &str = "docs of x";
+
+/// Nearly every name fails at its first word, by one look in here.
+static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    [OUTDATED, UNRELEASED, CURRENT, VERSION, ALL_VERSIONS, OTHERS]
+        .iter()
+        .flat_map(|list| list.split(' '))
+        .collect()
+});
 
 /// Of two editions of a page, the greater is the more current.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edition {
     status: Status,
-    pub version: Vec<u32>,
+    version: Vec<u32>,
     /// The words of the path that say so, in lower case.
-    pub words: Vec<String>,
+    words: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,6 +56,8 @@ pub struct EditionPath {
     /// A folder names the edition. The current page may then lie deeper, as `hr/pay.md` does for
     /// `archive/pay.md`.
     is_filed_apart: bool,
+    /// That folder says that it is outdated.
+    pub is_archived: bool,
 }
 
 impl EditionPath {
@@ -76,30 +67,43 @@ impl EditionPath {
         for folder in path::parent(&lower).split('/').filter(|name| !name.is_empty()) {
             if parted.edition.take(folder) {
                 parted.is_filed_apart = true;
+                parted.is_archived = parted.edition.status == Status::Outdated;
                 // Docusaurus keeps these in the site's folder, and the current pages often beside it.
                 parted.outer.pop_if(|_| folder == "versioned_docs");
-            } else if !parted.is_filed_apart {
-                parted.outer.push(folder.to_owned());
-            } else if parted.edition.status != Status::Outdated || numbers(folder).is_none() {
-                parted.inner.push(folder.to_owned());
+            } else if !parted.is_archived || numbers(folder).is_none() {
+                let names =
+                    if parted.is_filed_apart { &mut parted.inner } else { &mut parted.outer };
+                names.push(parted.edition.take_end(folder).to_owned());
             }
         }
-        let name = parted.edition.take_from_file_name(path::file_name(&lower));
+        let name = parted.edition.take_end(path::file_name(&lower));
         parted.inner.push(name.to_owned());
         parted
     }
 
-    /// The same for documents that may be copies of each other: those with one title or, without a
-    /// title, one file name.
+    /// The same for documents that may be copies of each other: those with one title but for an end
+    /// such as "(old)" or, without a title, one file name.
     pub fn name_digest(&self, title: Option<&str>) -> u32 {
+        let title = title.map(path::caseless);
+        let name = title.as_deref().map(|title| {
+            let mut edition = Edition::default();
+            let rest = edition.take_end(title);
+            // "Release v2" and "Release v3" are about different things.
+            if edition.status == Status::Outdated { rest } else { title }
+        });
         let mut hasher = DefaultHasher::new();
-        title.map(path::caseless).as_ref().or(self.inner.last()).hash(&mut hasher);
+        name.or(self.inner.last().map(String::as_str)).hash(&mut hasher);
         hasher.finish() as u32
+    }
+
+    /// The path without what names its edition.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.outer.iter().chain(&self.inner)
     }
 
     /// How many more folders the other path has, if it can be an edition of the same page.
     pub fn distance_to(&self, other: &Self) -> Option<usize> {
-        let names: Vec<_> = other.outer.iter().chain(&other.inner).collect();
+        let names: Vec<_> = other.names().collect();
         let extra = names.len().checked_sub(self.outer.len() + self.inner.len())?;
         let fits = self.outer.iter().eq(names[..self.outer.len()].iter().copied())
             && self.inner.iter().eq(names[self.outer.len() + extra..].iter().copied());
@@ -112,33 +116,63 @@ impl Edition {
         self.status == Status::Current
     }
 
+    /// Whether a query asks for it: by "v2", "version 2" or its whole number "2.0"; or by its word
+    /// before one such as "version", as in "the old travel policy". "My old laptop" does not.
+    pub fn is_named_in(&self, query: &str) -> bool {
+        const KINDS: &str =
+            "version versions edition docs documentation page policy handbook guide";
+        let lower = query.to_lowercase().replace("version ", "v");
+        let words = lower.split(|c: char| !c.is_alphanumeric() && c != '.');
+        let words: Vec<_> =
+            words.map(|word| word.trim_end_matches('.')).filter(|word| !word.is_empty()).collect();
+        let names_version = |word: &&str| match word
+            .strip_prefix('v')
+            .and_then(|rest| numbers(rest.trim_end_matches(".x")))
+        {
+            Some(asked) => {
+                !self.version.is_empty() && asked.iter().zip(&self.version).all(|(a, b)| a == b)
+            }
+            None => {
+                self.version.len() > 1 && numbers(word).is_some_and(|asked| asked == self.version)
+            }
+        };
+        let names_word = |(place, word): (usize, &&str)| {
+            let is_own = |own: &String| {
+                own.trim_end_matches(['d', 's']) == word.trim_end_matches(['d', 's'])
+            };
+            self.words.iter().any(is_own)
+                && words[place + 1..].iter().take(3).any(|next| is_among(next, KINDS))
+        };
+        words.iter().any(names_version) || words.iter().enumerate().any(names_word)
+    }
+
     /// Takes in a name if all of it tells the edition. A bare number may be a year or a chapter.
     fn take(&mut self, name: &str) -> bool {
         let words = || name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-        let lists = [&OUTDATED[..], &UNRELEASED, &CURRENT, &VERSION, &FILLER];
-        if !words().all(|word| lists.iter().any(|list| list.contains(&word))) {
+        if !words().all(|word| KNOWN.contains(word)) {
             return false;
         }
-        let has = |list: &[&str]| words().any(|word| list.contains(&word));
+        let has = |list| words().any(|word| is_among(word, list));
         let version = numbers(name.trim_matches(|c: char| !c.is_ascii_digit()));
-        let is_dotted = name.contains('.') && version.as_ref().is_some_and(|own| own[0] < 1000);
+        let is_dotted = name.starts_with(|c: char| c.is_ascii_digit())
+            && name.contains('.')
+            && version.as_ref().is_some_and(|own| own[0] < 1000);
         let status = match () {
-            () if has(&OUTDATED) => Status::Outdated,
-            () if has(&UNRELEASED) => Status::Unreleased,
-            () if has(&CURRENT) => Status::Current,
-            () if version.is_some() && has(&VERSION) || is_dotted => Status::Numbered,
-            () if has(&["versions", "versioned"]) => Status::Current,
+            () if has(OUTDATED) => Status::Outdated,
+            () if has(UNRELEASED) => Status::Unreleased,
+            () if has(CURRENT) || has(ALL_VERSIONS) => Status::Current,
+            () if version.is_some() && has(VERSION) || is_dotted => Status::Numbered,
             () => return false,
         };
         self.status = self.status.min(status);
         self.version.extend(version.into_iter().flatten());
-        let is_telling = |word: &&str| OUTDATED.contains(word) || UNRELEASED.contains(word);
+        let is_telling = |word: &&str| is_among(word, OUTDATED) || is_among(word, UNRELEASED);
         self.words.extend(words().filter(is_telling).map(str::to_owned));
         true
     }
 
     /// Returns the name without an end such as ` (old)` or `-v2`, or the start `Copy of `.
-    fn take_from_file_name<'a>(&mut self, name: &'a str) -> &'a str {
+    fn take_end<'a>(&mut self, name: &'a str) -> &'a str {
         const GAPS: [char; 4] = [' ', '-', '_', '('];
         if let Some(rest) = name.strip_prefix("copy of ") {
             self.take("copy");
@@ -149,8 +183,12 @@ impl Edition {
     }
 }
 
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
 /// Those of `2.14` or `2024-03`.
-pub fn numbers(text: &str) -> Option<Vec<u32>> {
+fn numbers(text: &str) -> Option<Vec<u32>> {
     text.split(['.', '-', '_']).map(|number| number.parse().ok()).collect()
 }
 
@@ -165,7 +203,8 @@ mod tests {
             ("api/v9/users.md", "api/v10/users.md", Some(0)),
             ("1.x/a.md", "2.3/a.md", Some(0)),
             ("v2/a.md", "latest/a.md", Some(0)),
-            ("next/a.md", "v2/a.md", Some(0)),
+            ("beta/a.md", "v2/a.md", Some(0)),
+            ("sdk-v1/a.md", "sdk-v2/a.md", Some(0)),
             ("site/versioned_docs/version-3.0/a/b.md", "docs/a/b.mdx", Some(1)),
             ("Archive/2021/pay.md", "hr/pay.md", Some(1)),
             ("hr/Pay (old).md", "hr/Pay.md", Some(0)),
@@ -184,7 +223,14 @@ mod tests {
 
     #[test]
     fn years_chapters_and_subjects_are_no_editions() {
-        for path in ["minutes/2023/may.md", "01/a.md", "legacy-systems/a.md", "docs/backup.md"] {
+        for path in [
+            "minutes/2023/may.md",
+            "01/a.md",
+            "legacy-systems/a.md",
+            "ops/backup/runbook.md",
+            "next/router.md",
+            "release-1.2.md",
+        ] {
             assert!(EditionPath::of(path).edition.is_current(), "{path}");
         }
     }

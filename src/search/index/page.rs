@@ -1,7 +1,7 @@
 //! A document's plain text as the index stores it, so that a snippet needs no parsing or analysis.
 //!
 //! Each piece knows the positions of its words, and page `n` holds the pieces that start in the
-//! `n`th stretch of positions. A search loads one page of a document, however long that is.
+//! `n`th stretch of positions. A search loads a few pages of a document, however long that is.
 //!
 //! A page is nearly all copied from the Markdown, which the store has. Compressed with that as its
 //! dictionary, it takes a quarter of the room.

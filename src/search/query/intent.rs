@@ -9,14 +9,16 @@ const ASKS_FOR_NEWS: &str = "latest|newest|recent|recently|what s new|whats new|
     what has changed|neueste|neuesten|neuester|neuestes|was ist neu|reciente|recientes|novedades|\
     recente|recentes|nouveautes|最 新|最 近";
 const ASKS_FOR_TIME: &str = "how long|how old|how often|how fast|how quickly|how soon|how early|how late|\
-    how much notice|how much time|deadline|wie lange|wie oft|wie alt|cuanto tiempo|combien de temps|\
+    how much notice|how much time|wie lange|wie oft|wie alt|cuanto tiempo|combien de temps|\
     quanto tempo|hoe lang|как долго|多 久";
 /// These ask for a time only at the start of a sentence.
 const WHEN: [&str; 7] = ["when", "wann", "cuándo", "quand", "quando", "wanneer", "когда"];
 const ASKS_FOR_NUMBER: &str = "how much|how many|how big|how large|how far|what year|what percent|\
-    what percentage|what age|what time|what day|what date|maximum|minimum|max|limit|wie viel|wie viele|\
+    what percentage|what age|what time|what day|what date|wie viel|wie viele|\
     wie hoch|wie gross|cuanto|cuanta|cuantos|cuantas|combien|quanto|quanta|quantos|quantas|quanti|quante|\
     hoeveel|сколько|كم|多 少|い く つ|い く ら";
+const TIMES: &str = "deadline";
+const AMOUNTS: &str = "maximum|minimum|max|limit";
 const NUMBERS: [&str; 14] = [
     "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve",
     "twenty", "half", "twice",
@@ -34,7 +36,7 @@ const MAX_LEAD_IN_WORDS: usize = 12;
 pub struct Intent {
     pub prefers_recent: bool,
     pub expects: Option<Expected>,
-    /// The places of words such as "long" in "how long".
+    /// The places of words such as "long" in "how long", and "latest".
     pub asking_words: Vec<u32>,
     /// How many words stand before its first comma or colon. They often name a document.
     pub lead_in: u32,
@@ -49,43 +51,41 @@ pub enum Expected {
 
 impl Intent {
     pub fn of(query: &str) -> Self {
-        let all = folded_words(query);
-        let is_asking = |[how, word]: &[String; 2]| {
-            how == "how"
-                && [ASKS_FOR_TIME, ASKS_FOR_NUMBER]
-                    .iter()
-                    .flat_map(|list| list.split('|'))
-                    .any(|phrase| phrase.strip_prefix("how ") == Some(word))
+        let words = folded_words(query);
+        let mut asking_words = Vec::new();
+        let mut has = |list: &str| {
+            let before = asking_words.len();
+            for phrase in list.split('|') {
+                let is_at = |&start: &usize| {
+                    phrase
+                        .split(' ')
+                        .enumerate()
+                        .all(|(more, word)| words.get(start + more).is_some_and(|own| own == word))
+                };
+                let last = |start: usize| (start + phrase.matches(' ').count()) as u32;
+                asking_words.extend((0..words.len()).filter(is_at).map(last));
+            }
+            asking_words.len() > before
         };
-        let asking_words = (1..)
-            .zip(all.array_windows())
-            .filter(|(_, pair)| is_asking(pair))
-            .map(|(place, _)| place)
-            .collect();
-        let words = format!(" {} ", all.join(" "));
-        let stands_alone = |(at, phrase): (usize, &str)| {
-            words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ')
-        };
-        let has = |list: &str| {
-            list.split('|').any(|phrase| words.match_indices(phrase).any(stands_alone))
-        };
+        let (prefers_recent, asks_for_time, asks_for_number) =
+            (has(ASKS_FOR_NEWS), has(ASKS_FOR_TIME), has(ASKS_FOR_NUMBER));
+        // "Deadline" and "limit" ask for a time and a number, but are the subject too.
+        let is_subject =
+            |list: &str| words.iter().any(|word| list.split('|').any(|own| own == word));
+        let (asks_for_time, asks_for_number) =
+            (asks_for_time || is_subject(TIMES), asks_for_number || is_subject(AMOUNTS));
         let asks_when = query.to_lowercase().split(['.', ',', ':', '?', '¿']).any(|clause| {
             clause.split_whitespace().next().is_some_and(|first| WHEN.contains(&first))
         });
-        let expects = match asks_when || has(ASKS_FOR_TIME) {
+        let expects = match asks_when || asks_for_time {
             true => Some(Expected::Time),
-            false => has(ASKS_FOR_NUMBER).then_some(Expected::Number),
+            false => asks_for_number.then_some(Expected::Number),
         };
         let lead_in = [", ", ": ", "，", "："].iter().filter_map(|mark| query.find(mark)).min();
         let lead_in = lead_in
             .map(|end| folded_words(&query[..end]).len())
             .filter(|&words| words <= MAX_LEAD_IN_WORDS);
-        Self {
-            prefers_recent: has(ASKS_FOR_NEWS),
-            expects,
-            asking_words,
-            lead_in: lead_in.unwrap_or(0) as u32,
-        }
+        Self { prefers_recent, expects, asking_words, lead_in: lead_in.unwrap_or(0) as u32 }
     }
 }
 

@@ -132,11 +132,6 @@ impl Parser<'_> {
         }
         let mut forms = wanted.forms(&self.scope.languages);
         forms.extend(variants::spellings(&word).iter().map(|other| english_term(other)));
-        // In lower case, "rfps" looks like no plural to the stemmer.
-        let singular = word.strip_suffix('s').filter(|rest| {
-            (2..5).contains(&rest.len()) && !rest.contains(['a', 'e', 'i', 'o', 'u', 'y'])
-        });
-        forms.extend(singular.map(english_term));
         let is_in_pair =
             |first: u32| wanted.place.is_some_and(|place| (first..=first + 1).contains(&place));
         forms.extend(
@@ -150,7 +145,7 @@ impl Parser<'_> {
         }
         let mut term = Term::with_forms(self.scope, wanted, forms)?;
         term.spelling = analysis::spelling(&wanted.text).filter(|_| wanted.kind == Kind::Word);
-        if self.language == Language::ENGLISH && (everyday::is_filler(&word) || is_asking) {
+        if is_asking || self.language == Language::ENGLISH && everyday::is_filler(&word) {
             (term.weight, term.is_filler) = (term.weight * weights::FILLER, true);
         } else if self.widened < MAX_WIDENED {
             self.widened += 1;
@@ -161,6 +156,9 @@ impl Parser<'_> {
                 && self.scope.postings(FIELDS.path, &term.forms)?.is_empty()
             {
                 term = self.resolve_unknown(wanted, &word)?.unwrap_or(term);
+            } else if term.postings.is_empty() && term.shared > 0.0 && word.is_ascii() {
+                // That some document has "pet" does not put "dog" in it.
+                self.query.unknown.push(wanted.text.clone());
             }
         }
         Ok(self.query.terms.push(term))
@@ -214,6 +212,13 @@ impl Parser<'_> {
 
     /// For a word that no document has: the words that it starts, else its correction, else its parts.
     fn resolve_unknown(&mut self, wanted: &Wanted, word: &str) -> Result<Option<Term>> {
+        // In lower case, "ndas" looks like no plural to the stemmer.
+        if let Some(singular) = word.strip_suffix('s').filter(|rest| rest.len() > 1) {
+            let term = Term::with_forms(self.scope, wanted, vec![english_term(singular)])?;
+            if !term.postings.is_empty() && !spelling::is_english(word) {
+                return Ok(Some(term));
+            }
+        }
         let typed = analysis::spelling(&wanted.text)
             .filter(|typed| typed.chars().count() >= spelling::MIN_LETTERS);
         let Some(typed) = typed.filter(|_| self.corrected < MAX_CORRECTED) else {

@@ -40,7 +40,8 @@ pub fn correct(scope: &Scope, word: &str, language: Language) -> tantivy::Result
     // Without a dictionary, a short word with another letter is as likely another word as a slip.
     let is_doubtful = language != Language::ENGLISH && word.chars().count() < LETTERS_FOR_ANY_SLIP;
     near.retain(|(other, _)| {
-        other.chars().count() >= MIN_LETTERS
+        other != word
+            && other.chars().count() >= MIN_LETTERS
             && !(is_doubtful && strsim::hamming(word, other) == Ok(1))
     });
     let best = near

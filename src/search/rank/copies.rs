@@ -3,16 +3,17 @@
 //! Two documents are copies if they have one title, and either the same text or the same path but
 //! for what names an edition. Only the caller's own documents are compared.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 
-use crate::search::analysis::folded_words;
-use crate::search::index::editions::{self, Edition, EditionPath};
+use crate::search::index::editions::{Edition, EditionPath};
 use crate::search::index::{DocNumber, Scope};
+use crate::search::weights;
 
-/// A copy that scores this many times as much as the current page says something else, and stays.
-const SAYS_MORE: f32 = 1.6;
-/// Of more documents with one title, only duplicates fold: each edition is compared with all.
-const MAX_NAMESAKES: usize = 500;
+/// Among more documents with one title, a page is not looked for in deeper folders, which takes
+/// comparing each with all.
+const MAX_NAMESAKES: usize = 200;
 
 /// What becomes of a document.
 #[derive(Clone, Copy)]
@@ -22,9 +23,8 @@ pub enum Fold {
     Kept {
         copies: u32,
         score: f32,
-        is_asked_for: bool,
     },
-    /// It is a match, but stays below the current page.
+    /// It is a match, but stays below that other edition.
     Below(DocNumber),
 }
 
@@ -55,18 +55,16 @@ impl<'a> Copies<'a> {
             .for_each(|docs| self.settle(docs));
         let mut kept = Vec::new();
         for &doc in docs {
-            let standing = match self.of(doc) {
-                Fold::Into(current) => [current, current],
-                Fold::Below(current) => [current, doc],
-                Fold::Kept { .. } => [doc, doc],
-            };
+            let doc = if let Fold::Into(other) = self.of(doc) { other } else { doc };
+            let standing =
+                if let Fold::Below(above) = self.of(doc) { [above, doc] } else { [doc, doc] };
             standing.into_iter().for_each(|doc| kept.extend((!kept.contains(&doc)).then_some(doc)));
         }
         kept
     }
 
     pub fn of(&self, doc: DocNumber) -> Fold {
-        let alone = Fold::Kept { copies: 0, score: self.scores[doc as usize], is_asked_for: false };
+        let alone = Fold::Kept { copies: 0, score: self.scores[doc as usize] };
         self.folds.get(&doc).copied().unwrap_or(alone)
     }
 
@@ -93,8 +91,7 @@ impl<'a> Copies<'a> {
 
     fn settle(&mut self, mut docs: Vec<DocNumber>) {
         docs.sort_by_key(|&doc| &self.scope.document(doc).id);
-        let has_editions =
-            docs.len() <= MAX_NAMESAKES && docs.iter().any(|&doc| self.scope.is_edition(doc));
+        let has_editions = docs.iter().any(|&doc| self.scope.is_edition(doc));
         let path = |&doc| {
             if has_editions {
                 EditionPath::of(self.scope.document(doc).local_path())
@@ -104,88 +101,73 @@ impl<'a> Copies<'a> {
         };
         let paths: Vec<_> = docs.iter().map(path).collect();
         let mut groups = HashMap::<_, Vec<_>>::default();
-        for (own, &doc) in docs.iter().enumerate() {
-            let current = docs[current_page(own, &paths)];
+        for ((&doc, path), current) in docs.iter().zip(&paths).zip(current_pages(&paths)) {
             groups
-                .entry(self.scope.document(current).hash)
+                .entry(self.scope.document(docs[current]).hash)
                 .or_default()
-                .push((doc, &paths[own].edition));
+                .push((doc, &path.edition));
         }
-        groups.into_values().filter(|group| group.len() > 1).for_each(|group| self.choose(&group));
+        groups.into_values().filter(|group| group.len() > 1).for_each(|group| self.choose(group));
     }
 
-    fn choose(&mut self, group: &[(DocNumber, &Edition)]) {
-        let score = |doc: DocNumber| self.scores[doc as usize];
-        let key = |&(doc, edition): &(_, _)| {
-            (is_named(edition, self.query), edition, score(doc).to_bits())
-        };
-        let Some(&(chosen, edition)) = group.iter().rev().max_by_key(|member| key(member)) else {
-            return;
-        };
-        let best = group.iter().map(|(doc, _)| score(*doc)).fold(0.0, f32::max);
-        let is_asked_for = is_named(edition, self.query);
-        let says_more = |&&(doc, _): &&(_, _)| {
-            !is_asked_for
-                && score(doc) > SAYS_MORE * score(chosen)
-                && self.scope.document(doc).hash != self.scope.document(chosen).hash
-        };
-        let older = group
+    /// Keeps the edition that is asked for and the current page; else the current page, and an
+    /// older one that matches much better.
+    fn choose(&mut self, mut group: Vec<(DocNumber, &Edition)>) {
+        let (scope, score) = (self.scope, |doc: DocNumber| self.scores[doc as usize]);
+        group.sort_by_cached_key(|&(doc, edition)| {
+            Reverse((edition, score(doc).to_bits(), scope.document(doc).date()))
+        });
+        let current = group[0].0;
+        let differs = |doc: &DocNumber| scope.document(*doc).hash != scope.document(current).hash;
+        let asked = group
             .iter()
-            .rev()
-            .filter(says_more)
-            .max_by_key(|member| key(member))
-            .map(|(doc, _)| *doc);
-        let copies = group.len() as u32 - 1 - u32::from(older.is_some());
-        let kept = Fold::Kept { copies, score: best, is_asked_for };
-        self.folds.extend(group.iter().map(|(doc, _)| (*doc, Fold::Into(chosen))));
-        self.folds.extend(
-            [(chosen, kept)].into_iter().chain(older.map(|doc| (doc, Fold::Below(chosen)))),
-        );
+            .find(|(_, edition)| !edition.is_current() && edition.is_named_in(self.query));
+        let (first, second) = match asked {
+            Some(&(asked, _)) => (asked, differs(&asked).then_some(current)),
+            None => {
+                let says_more = |doc: &DocNumber| {
+                    differs(doc) && score(*doc) > weights::SAYS_MORE * score(current)
+                };
+                (current, group.iter().map(|(doc, _)| *doc).find(says_more))
+            }
+        };
+        let kept = Fold::Kept {
+            copies: group.len() as u32 - 1 - u32::from(second.is_some()),
+            score: group.iter().map(|(doc, _)| score(*doc)).fold(0.0, f32::max),
+        };
+        let into = second.filter(|_| asked.is_some()).unwrap_or(first);
+        self.folds.extend(group.iter().map(|(doc, _)| (*doc, Fold::Into(into))));
+        self.folds
+            .extend([(first, kept)].into_iter().chain(second.map(|doc| (doc, Fold::Below(first)))));
     }
 }
 
-/// The most current edition of the page at a path, unless that could be either of two pages.
-fn current_page(own: usize, paths: &[EditionPath]) -> usize {
-    if paths[own].edition.is_current() {
-        return own;
+/// For each path, the place of the most current edition of its page.
+fn current_pages(paths: &[EditionPath]) -> Vec<usize> {
+    let mut newest = HashMap::<Vec<_>, usize>::default();
+    for (place, path) in paths.iter().enumerate() {
+        let best = newest.entry(path.names().collect()).or_insert(place);
+        *best = if path.edition > paths[*best].edition { place } else { *best };
     }
-    let newer = paths.iter().enumerate().filter(|(_, other)| other.edition > paths[own].edition);
-    let mut fitting: Vec<_> = newer
-        .filter_map(|(place, other)| {
-            Some((paths[own].distance_to(other)?, std::cmp::Reverse(&other.edition), place))
-        })
-        .collect();
-    fitting.sort();
-    match fitting[..] {
-        [(distance, edition, _), (next_distance, next_edition, _), ..]
-            if distance > 0 && (distance, edition) == (next_distance, next_edition) =>
-        {
-            own
+    let current = |(own, path): (usize, &EditionPath)| match path.edition.is_current() {
+        true => own,
+        false => {
+            let newest = newest[&path.names().collect::<Vec<_>>()];
+            deeper_page(&paths[newest], paths).unwrap_or(newest)
         }
-        [(.., nearest), ..] => current_page(nearest, paths),
-        [] => own,
-    }
+    };
+    paths.iter().enumerate().map(current).collect()
 }
 
-/// Whether a query names an edition: by "v2", "version 2" or "2.0", or by its word, as "archived".
-fn is_named(edition: &Edition, query: &str) -> bool {
-    let lower = query.to_lowercase().replace("version ", "v");
-    let mut words = lower
-        .split(|c: char| !c.is_alphanumeric() && c != '.')
-        .map(|word| word.trim_end_matches('.'));
-    let names_version = |word: &str| {
-        let number = word.strip_prefix('v').or(word.contains('.').then_some(word));
-        let asked = number.and_then(|number| editions::numbers(number.trim_end_matches(".x")));
-        asked.is_some_and(|asked| {
-            !edition.version.is_empty() && asked.iter().zip(&edition.version).all(|(a, b)| a == b)
-        })
-    };
-    let names_word = |own: &String| {
-        // "How old" and "years old" are about age.
-        let asked = folded_words(&lower.replace("how old", "").replace("years old", ""));
-        asked
-            .iter()
-            .any(|word| word.trim_end_matches(['d', 's']) == own.trim_end_matches(['d', 's']))
-    };
-    words.any(names_version) || edition.words.iter().any(names_word)
+/// `hr/pay.md` for `archive/pay.md`, unless that could be either of two pages.
+fn deeper_page(own: &EditionPath, paths: &[EditionPath]) -> Option<usize> {
+    if own.edition.is_current() || paths.len() > MAX_NAMESAKES {
+        return None;
+    }
+    let current = paths.iter().enumerate().filter(|(_, other)| other.edition.is_current());
+    let mut fitting: Vec<_> =
+        current.filter_map(|(place, other)| Some((own.distance_to(other)?, place))).collect();
+    fitting.sort_unstable();
+    let &(nearest, place) = fitting.first()?;
+    fitting.get(1).is_none_or(|(next, _)| *next > nearest).then_some(place)
 }

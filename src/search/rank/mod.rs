@@ -15,6 +15,7 @@ use tantivy::Result;
 
 pub use proximity::{HALF as HALF_WINDOW, Occurrences};
 
+use super::index::editions::EditionPath;
 use super::index::{DocNumber, FIELDS, Naming, Scope, name_term};
 use super::{Query, Similarities, weights};
 use crate::model::Document;
@@ -84,29 +85,35 @@ pub fn rank(
     let mut candidates = read_closely(scope, &docs, terms)?;
     for candidate in &mut candidates {
         let doc = candidate.doc;
-        let (first_score, factor) = match copies.of(doc) {
-            Fold::Kept { copies, score, is_asked_for } => {
-                candidate.copies = copies;
-                (score, if is_asked_for { weights::NAMED_EDITION } else { 1.0 })
-            }
-            Fold::Below(_) | Fold::Into(_) => (scores[doc as usize], 1.0),
+        let first_score;
+        (first_score, candidate.copies) = match copies.of(doc) {
+            Fold::Kept { copies, score } => (score, copies),
+            Fold::Below(_) | Fold::Into(_) => (scores[doc as usize], 0),
         };
         candidate.word_score = candidate.score + first_score;
-        candidate.score = candidate.word_score * factor * by_language(doc);
+        candidate.score = candidate.word_score * by_language(doc);
         candidate.naming = named.get(&doc).copied();
     }
     if let Some(fusion) = &fusion {
         fusion.fuse(scope, query, &mut candidates);
     }
+    for candidate in candidates.iter_mut().filter(|candidate| scope.is_edition(candidate.doc)) {
+        let path = EditionPath::of(scope.document(candidate.doc).local_path());
+        if path.edition.is_named_in(&query.text) {
+            candidate.score *= weights::NAMED_EDITION;
+        } else if path.is_archived {
+            candidate.score *= weights::OLDER_EDITION;
+        }
+    }
     if query.intent.prefers_recent {
         prefer_recent(scope, &mut candidates);
     }
     for place in 0..candidates.len() {
-        if let Fold::Below(current) = copies.of(candidates[place].doc)
-            && let Ok(current) = candidates.binary_search_by_key(&current, |other| other.doc)
+        if let Fold::Below(above) = copies.of(candidates[place].doc)
+            && let Ok(above) = candidates.binary_search_by_key(&above, |other| other.doc)
         {
-            candidates[place].score =
-                weights::OLDER_EDITION * candidates[current].score.min(candidates[place].score);
+            let lower = candidates[above].score.min(candidates[place].score);
+            candidates[place].score = weights::OLDER_EDITION * lower;
         }
     }
     candidates.sort_by(|a, b| {
@@ -217,12 +224,14 @@ fn read_closely(
     Ok(candidates)
 }
 
-/// Of the candidates with half the best score, the newest gains the most, the second newest half of
+/// Of the good matches, the newest gains the most, the second newest half of
 /// that, and so on.
 fn prefer_recent(scope: &Scope, candidates: &mut [Candidate]) {
     let best = candidates.iter().map(|candidate| candidate.score).fold(0.0, f32::max);
-    let good: Vec<_> =
-        candidates.iter_mut().filter(|candidate| 2.0 * candidate.score >= best).collect();
+    let good: Vec<_> = candidates
+        .iter_mut()
+        .filter(|candidate| candidate.score >= weights::GOOD_MATCH * best)
+        .collect();
     let dates: Vec<_> = good.iter().map(|candidate| scope.document(candidate.doc).date()).collect();
     for (candidate, date) in good.into_iter().zip(&dates) {
         let as_new = dates.iter().filter(|other| *other >= date).count();

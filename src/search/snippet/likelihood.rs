@@ -82,8 +82,8 @@ impl<'a> Scorer<'a> {
             .enumerate()
             .filter(|(_, term)| !is_naming(term))
             .fold(0, |set, (bit, _)| set | 1 << bit);
-        // A query that is the title asks for the opening and nothing else.
-        let subject = if candidate.naming.is_some() { 10.0 } else { subject.powi(2) };
+        let subject =
+            if candidate.naming.is_some() { weights::TITLE_QUERY } else { subject.powi(2) };
         Self { terms, shares, telling, subject, expects: query.intent.expects, similar }
     }
 

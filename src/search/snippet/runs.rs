@@ -10,8 +10,8 @@ use crate::text::{clip, is_longer, on_one_line};
 
 /// A sentence is not begun with less room than this.
 const MIN_FRAGMENT: usize = 20;
-/// Of a table's header in front of a row.
-const MAX_HEADER: usize = 120;
+/// So much of a table's header is shown in front of even the longest row.
+const MIN_HEADER: usize = 120;
 /// A piece this many times less likely than the best starts no run.
 const NEGLIGIBLE: f32 = 1e-4;
 const ELLIPSIS: char = '…';
@@ -84,8 +84,9 @@ impl<'a> Runs<'a> {
     }
 
     fn run_from(&self, start: usize) -> Run {
-        let header =
-            self.cells[start].header.map_or(0, |header| self.length(header).min(MAX_HEADER + 2));
+        let header = self.cells[start]
+            .header
+            .map_or(0, |header| self.length(header).min(self.header_room(start) + 2));
         // The blank after the last piece is not shown. The first is shown even if it must be cut.
         let mut room = (MAX_CHARACTERS + 1 - header).saturating_sub(self.length(start));
         let (mut end, mut odds) =
@@ -102,6 +103,11 @@ impl<'a> Runs<'a> {
         let first = &self.page.pieces[start];
         odds *= if first.role == Role::Clause { weights::FROM_CLAUSE } else { 1.0 };
         Run { start, end, room, odds, position: first.start }
+    }
+
+    /// A table's header may take all that the first row leaves.
+    fn header_room(&self, start: usize) -> usize {
+        MAX_CHARACTERS.saturating_sub(self.length(start) + 2).max(MIN_HEADER)
     }
 
     fn continues(&self, start: usize, index: usize) -> bool {
@@ -138,7 +144,7 @@ impl<'a> Runs<'a> {
     /// No later run has its pieces.
     pub fn take(&mut self, Run { mut start, end, mut room, .. }: Run) -> Snippet {
         let pieces = &self.page.pieces;
-        let has_more = self.continues(start, end);
+        let (has_more, header_room) = (self.continues(start, end), self.header_room(start));
         // Where the section ends early, the sentences before take the room.
         let (mut earlier, header) = (start, self.cells[start].header);
         while !has_more
@@ -157,7 +163,7 @@ impl<'a> Runs<'a> {
         }
         let mut text = String::new();
         if let Some(header) = header {
-            text.extend([&fit(pieces[header].text, MAX_HEADER), "; "]);
+            text.extend([&fit(pieces[header].text, header_room), "; "]);
         }
         if pieces[start].role == Role::Clause {
             text.push(ELLIPSIS);
