@@ -44,6 +44,9 @@ pub struct Match {
     pub date: Date,
     /// Where the snippet starts in the file, from 1.
     pub line: u32,
+    /// The page of a PDF, or the slide, on which the snippet starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
     /// The headings that the snippet stands under, parted by ` > `.
     pub heading: String,
     /// A URI pinned to this version and the snippet's section. It never opens other words.
@@ -69,6 +72,8 @@ pub struct Match {
 #[allow(missing_docs, reason = "`Match` explains them")]
 pub struct Passage {
     pub line: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
     pub heading: String,
     pub cite: String,
     pub snippet: String,
@@ -232,6 +237,7 @@ impl SearchResult {
 impl Layout for SearchResult {
     fn painted(&self, paint: &dyn Fn(Piece, &str) -> String) -> String {
         let inert = |piece, text: &str| paint(piece, &Inert::line(text).to_string());
+        let on = |page: Option<u32>| page.map(|page| format!(", page {page}")).unwrap_or_default();
         let entry = |(number, found): (usize, &Match)| {
             let url =
                 found.url.as_ref().map(|url| format!("   url: {}\n", paint(Piece::Address, url)));
@@ -243,7 +249,7 @@ impl Layout for SearchResult {
             let more = found.more.iter().map(|more| {
                 format!(
                     "   also {} {}\n   {}\n   cite: {}\n",
-                    paint(Piece::Path, &format!("line {}", more.line)),
+                    paint(Piece::Path, &format!("line {}{}", more.line, on(more.page))),
                     inert(Piece::Detail, &more.heading),
                     inert(Piece::Snippet, &more.snippet),
                     paint(Piece::Address, &more.cite)
@@ -256,7 +262,7 @@ impl Layout for SearchResult {
                     Piece::Detail,
                     &format!("({}, version {}, {}{copies})", found.uri, found.version, found.date)
                 ),
-                inert(Piece::Path, &format!("{}:{}", found.path, found.line)),
+                inert(Piece::Path, &format!("{}:{}{}", found.path, found.line, on(found.page))),
                 inert(Piece::Detail, &found.heading),
                 inert(Piece::Snippet, &found.snippet),
                 paint(Piece::Address, &found.cite),

@@ -5,6 +5,8 @@ use serde::Deserialize;
 
 use super::filter::Filter;
 use super::{Filters, Match, Passage, SearchResult, Shelf, Text};
+use crate::formats::Format;
+use crate::formats::convert::pages::page_of;
 use crate::model::Pin;
 use crate::search::{self, Found, Hit, Models, Question};
 use crate::text::is_longer;
@@ -126,13 +128,16 @@ impl Shelf<'_> {
         let uri = self.uri(&document);
         let pinned = uri.clone().with_pin(Pin::new(document.version, &document.hash));
         let url = self.url(&document, snippets[0].section.as_deref());
+        let has_pages = Format::of(&document.path).is_some_and(Format::has_pages);
+        let paged_text = has_pages.then(|| self.texts()(&document).ok()).flatten();
         let mut passages = snippets.into_iter().map(|snippet| Passage {
             line: snippet.line.max(1),
+            page: paged_text.as_deref().and_then(|text| page_of(text, snippet.line)),
             heading: snippet.trail.join(" > "),
             cite: pinned.clone().with_section(snippet.section).to_string(),
             snippet: snippet.text,
         });
-        let Passage { line, heading, cite, snippet } =
+        let Passage { line, page, heading, cite, snippet } =
             passages.next().expect("a hit has a snippet");
         Match {
             uri: uri.to_string(),
@@ -142,6 +147,7 @@ impl Shelf<'_> {
             path: document.local_path().to_owned(),
             date: document.date(),
             line,
+            page,
             heading,
             cite,
             snippet,

@@ -104,7 +104,7 @@ fn slides_keep_their_numbers_and_their_secrets() {
     // Outsiders get no comments, and still learn the page.
     let site = Site::with(&[("a.pptx", file)]);
     site.write(CONFIG, format!("{ALL}[tenants.shop]\npath = \".\"\n"));
-    assert_eq!(rows(&search(&mut site.reader(), "walrus"), "snippet"), ["Walrus"]);
+    assert_eq!(rows(&search(&mut site.reader(), "walrus"), "page snippet"), ["3 Walrus"]);
 }
 
 const PRICES: &str = "| Item | Price |\n| --- | --- |\n| Hose | 12 |\n";
@@ -218,7 +218,7 @@ fn a_pdf_loses_running_headers_hyphens_and_what_is_hidden() {
          <!-- page 3 -->\n\nA walrus travels free of charge.\n\nSeals pay half.\n"
     );
     let site = site_with(&[("a.pdf", pdf(&pages))]);
-    assert_eq!(rows(&search(&mut site.reader(), "walrus"), "title"), ["Travel"]);
+    assert_eq!(rows(&search(&mut site.reader(), "walrus"), "title page"), ["Travel 3"]);
 }
 
 #[test]
@@ -233,8 +233,8 @@ fn a_scan_is_served_only_where_its_text_was_recognised() {
     assert_mentions(problem(&status, "scan.pdf"), "not served, because it is a scan");
     assert_mentions(problem(&status, "partly.pdf"), "page 1 is scanned");
     assert_eq!(site.problems(), ["partly.pdf", "scan.pdf"]);
-    let found = rows(&search(&mut site.reader(), "walrus"), "path");
-    assert_eq!(sorted(found), ["partly.pdf", "recognised.pdf"]);
+    let found = rows(&search(&mut site.reader(), "walrus"), "path page");
+    assert_eq!(sorted(found), ["partly.pdf 2", "recognised.pdf 1"]);
 }
 
 #[test]
