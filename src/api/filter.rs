@@ -66,7 +66,7 @@ impl Filter {
 
     pub fn admits(&self, document: &Document) -> bool {
         self.changed_since.is_none_or(|since| document.changed_at.as_second() >= since.as_second())
-            && self.below_folder(document).is_some()
+            && (self.folder.is_empty() || self.below_folder(document).is_some())
             && self.conditions.iter().all(|condition| condition.admits(document))
     }
 

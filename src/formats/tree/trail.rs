@@ -20,9 +20,4 @@ impl<T> Trail<T> {
         self.0.push((level, heading));
         ended
     }
-
-    /// Each with its level.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &(u8, T)> {
-        self.0.iter()
-    }
 }

@@ -13,6 +13,7 @@ mod merge;
 pub mod outage;
 pub mod page;
 mod phrases;
+mod postings;
 mod schema;
 mod scope;
 mod segment;

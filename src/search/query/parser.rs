@@ -20,6 +20,8 @@ const MAX_WIDENED: usize = 12;
 const MAX_CORRECTED: usize = 4;
 /// A word that more documents have is not looked for as two words.
 const MAX_DOCUMENTS_FOR_SPLITS: usize = 50;
+/// A word that more documents have is their own word, and needs no formal one.
+const MAX_DOCUMENTS_FOR_EVERYDAY: usize = 500;
 const MIN_PREFIX_LETTERS: usize = 3;
 
 struct Parser<'a> {
@@ -168,7 +170,9 @@ impl Parser<'_> {
     /// if a document has any.
     fn add_related(&mut self, wanted: &Wanted, word: &str, typed: &mut Term) -> Result<bool> {
         let is_own = |expression: &&everyday::Expression| {
-            expression.words == 1 && Some(expression.place) == wanted.place
+            typed.postings.len() <= MAX_DOCUMENTS_FOR_EVERYDAY
+                && expression.words == 1
+                && Some(expression.place) == wanted.place
         };
         let written =
             self.expressions.iter().filter(is_own).flat_map(|expression| expression.written);

@@ -193,7 +193,11 @@ fn read_closely(
     };
     let mut candidates: Vec<_> = docs.iter().map(blank).collect();
     for Weighted { term, number, value, in_title, in_path } in terms {
-        let as_typed = scope.postings(FIELDS.spellings, term.spelling.as_slice())?;
+        if let Some(spelling) = &term.spelling {
+            for place in scope.with_spelling(spelling, docs)? {
+                candidates[place].score += weights::AS_TYPED * value;
+            }
+        }
         for (candidate, mut positions) in
             candidates.iter_mut().zip(scope.positions(&term.forms, docs)?)
         {
@@ -211,7 +215,7 @@ fn read_closely(
                 is_in_path: is_in(&in_path),
                 term: number,
             };
-            candidate.score += if is_in(&as_typed) { weights::AS_TYPED * value } else { 0.0 };
+
             candidate.occurrences.push(occurrences);
         }
     }

@@ -1,5 +1,7 @@
 //! The runs of a page's pieces that fit a snippet, and the text of one.
 
+use std::cell::OnceCell;
+
 use super::Snippet;
 use super::likelihood::Score;
 use crate::formats::tree::SectionNames;
@@ -13,7 +15,7 @@ const MIN_FRAGMENT: usize = 20;
 /// So much of a table's header is shown in front of even the longest row.
 const MIN_HEADER: usize = 120;
 /// A piece this many times less likely than the best starts no run.
-const NEGLIGIBLE: f32 = 1e-4;
+const NEGLIGIBLE: f32 = 2e-3;
 const ELLIPSIS: char = '…';
 
 pub struct Runs<'a> {
@@ -30,6 +32,8 @@ struct Cell {
     kind: Option<Kind>,
     /// The table header that it stands under.
     header: Option<usize>,
+    /// In a snippet. Counted when it is first needed, since most pieces are in no run.
+    length: OnceCell<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,6 +71,7 @@ impl<'a> Runs<'a> {
                 odds: (score.log_odds - top).exp(),
                 matches: score.matches,
                 kind,
+                length: OnceCell::new(),
                 header: own_header,
             }
         };
@@ -118,6 +123,10 @@ impl<'a> Runs<'a> {
 
     /// With the mark and the blank that follow it.
     fn length(&self, index: usize) -> usize {
+        *self.cells[index].length.get_or_init(|| self.count(index))
+    }
+
+    fn count(&self, index: usize) -> usize {
         let text = self.page.pieces[index].text;
         let words = text.trim_ascii_end();
         let characters = if words.is_ascii() { words.len() } else { words.chars().count() };
@@ -132,7 +141,7 @@ impl<'a> Runs<'a> {
         let is_unmarked = piece
             .text
             .trim_ascii_end()
-            .ends_with(|c: char| c.is_alphanumeric() || "%–".contains(c));
+            .ends_with(|c: char| c.is_alphanumeric() || matches!(c, '%' | '–'));
         match (piece.role, next.role) {
             (Role::TableHeader, _) | (_, Role::TableRow) => Some("; "),
             (Role::Label | Role::BoldHeading, _) if is_unmarked => Some(": "),
