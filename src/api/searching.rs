@@ -132,7 +132,9 @@ impl Shelf<'_> {
         let paged_text = has_pages.then(|| self.texts()(&document).ok()).flatten();
         let mut passages = snippets.into_iter().map(|snippet| Passage {
             line: snippet.line.max(1),
-            page: paged_text.as_deref().and_then(|text| page_of(text, snippet.line)),
+            page: paged_text
+                .as_deref()
+                .and_then(|text| page_of(text, snippet.best_line.max(snippet.line))),
             heading: snippet.trail.join(" > "),
             cite: pinned.clone().with_section(snippet.section).to_string(),
             snippet: snippet.text,

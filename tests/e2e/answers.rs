@@ -190,9 +190,9 @@ fn documents_that_share_a_template_or_a_title_do_not_fold() {
 fn an_archived_page_that_folds_into_none_comes_after_the_others() {
     let site = Site::with(&[
         ("archive/payday.md", page("Payday", "Payday is the first.")),
-        ("wages.md", page("Wages and payday", "Payday is the last.")),
+        ("hr/payday.md", page("Payday rules", "Payday is the last.")),
     ]);
-    assert_eq!(site.reader().found("when is payday"), ["wages.md", "archive/payday.md"]);
+    assert_eq!(site.reader().found("when is payday"), ["hr/payday.md", "archive/payday.md"]);
 }
 
 #[test]

@@ -121,12 +121,16 @@ impl Edition {
     pub fn is_named_in(&self, query: &str) -> bool {
         const KINDS: &str =
             "version versions edition docs documentation page policy handbook guide";
-        let lower = query.to_lowercase().replace("version ", "v");
+        let lower = query.to_lowercase();
         let words = lower.split(|c: char| !c.is_alphanumeric() && c != '.');
         let words: Vec<_> =
             words.map(|word| word.trim_end_matches('.')).filter(|word| !word.is_empty()).collect();
-        let names_version = |word: &&str| match word
+        let after_version = |place: usize| {
+            place.checked_sub(1).filter(|&before| words[before] == "version").map(|_| words[place])
+        };
+        let names_version = |(place, word): (usize, &&str)| match word
             .strip_prefix('v')
+            .or(after_version(place))
             .and_then(|rest| numbers(rest.trim_end_matches(".x")))
         {
             Some(asked) => {
@@ -143,7 +147,7 @@ impl Edition {
             self.words.iter().any(is_own)
                 && words[place + 1..].iter().take(3).any(|next| is_among(next, KINDS))
         };
-        words.iter().any(names_version) || words.iter().enumerate().any(names_word)
+        words.iter().enumerate().any(names_version) || words.iter().enumerate().any(names_word)
     }
 
     /// Takes in a name if all of it tells the edition. A bare number may be a year or a chapter.

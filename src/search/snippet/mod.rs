@@ -21,6 +21,8 @@ const MAX_PAGES: usize = 4;
 pub struct Snippet {
     pub text: String,
     pub line: u32,
+    /// That of its likeliest sentence, which may stand on a later page of a PDF.
+    pub best_line: u32,
     /// The headings and labels that it stands under, outermost first.
     pub trail: Vec<String>,
     /// The name of its section.

@@ -188,8 +188,11 @@ impl<'a> Runs<'a> {
                 _ => text.push_str(pieces[index].text),
             }
         }
+        let likeliest =
+            (start..end).rev().max_by(|&a, &b| self.cells[a].odds.total_cmp(&self.cells[b].odds));
+        let best_line = self.page.line(likeliest.unwrap_or(start));
         self.cells[start..end].iter_mut().for_each(|cell| (cell.odds, cell.kind) = (0.0, None));
-        self.placed(start, &text)
+        Snippet { best_line, ..self.placed(start, &text) }
     }
 
     pub fn first_piece(&self) -> Snippet {
