@@ -120,7 +120,7 @@ impl Identities {
             return self.identify(token, rules).await;
         };
         let claims = oauth::verify(token, &[client_id], oauth, &self.keys).await?;
-        if !claims.nonce_for(client_id).is_some_and(|own| nonce.is_none_or(|asked| asked == own)) {
+        if claims.nonce_for(client_id).is_none_or(|own| nonce.is_some_and(|asked| asked != own)) {
             return Err(Refusal::BadToken("does not come from this sign-in").into());
         }
         Identity::from_provider(claims.user(oauth)?, claims.member(oauth, rules))
