@@ -8,7 +8,7 @@ use super::link_check::LinkCheck;
 use super::problems;
 use crate::Result;
 use crate::api::{LinkMap, Shelf};
-use crate::model::{Problem, path};
+use crate::model::{Document, Problem, path};
 
 #[derive(Default)]
 pub(crate) struct Inspector {
@@ -26,7 +26,8 @@ impl Inspector {
     /// Of files and of links, by their paths below the tenant's folder.
     pub fn problems(&self, shelf: &Shelf) -> Result<Vec<Problem>> {
         let Some(rules) = shelf.rules() else { return Ok(Vec::new()) };
-        let (mut problems, map) = (in_files(shelf, &rules.path), shelf.link_map());
+        let map = shelf.link_map();
+        let mut problems = in_files(shelf, &map, &rules.path);
         problems.extend_from_slice(self.findings.lock().of_links(shelf, map)?);
         Problem::order(&mut problems);
         let local = |Problem { path, message }| {
@@ -38,9 +39,16 @@ impl Inspector {
 
 /// Staff learn of every file in their tenant's folder, and others only of what they can see in the
 /// documents that they read.
-fn in_files(shelf: &Shelf, folder: &str) -> Vec<Problem> {
+fn in_files(shelf: &Shelf, map: &LinkMap, folder: &str) -> Vec<Problem> {
     let Some(view) = shelf.staff_view() else {
-        return shelf.documents().iter().flat_map(|document| problems::in_text(document)).collect();
+        // A holder that is hidden is like one that is gone.
+        let holder_of = |id| map.with_id(id).map(Document::local_path);
+        let of_each = shelf.documents().iter().flat_map(|document| {
+            let duplicate = problems::duplicate_id(document, holder_of);
+            let duplicate = duplicate.map(|message| Problem::new(&*document.path, message));
+            problems::in_text(document).chain(duplicate)
+        });
+        return of_each.collect();
     };
     let mut all = problems::in_files(view);
     all.retain(|problem| path::below(&problem.path, folder).is_some());

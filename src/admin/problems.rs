@@ -44,17 +44,18 @@ pub fn in_text(document: &Document) -> impl Iterator<Item = Problem> {
 }
 
 /// `holder_of` gives the path of the file that has an ID now.
-fn duplicate_id<'a>(
+pub fn duplicate_id<'a>(
     document: &'a Document,
     holder_of: impl Fn(&'a str) -> Option<&'a str>,
 ) -> Option<String> {
     let id = document.facts.declared_id.as_deref().filter(|id| *id != document.id)?;
-    let holder = holder_of(id)
-        .map_or_else(|| "another document had it".to_owned(), |path| format!("{path} has it"));
-    Some(format!(
-        "doc_id {id:?} is a duplicate: {holder}. This one is {:?}; choose another",
-        document.id
-    ))
+    let cause = match holder_of(id) {
+        Some(path) => format!("is a duplicate: {path} has it"),
+        None => "is not free: an ID stays with the first document that had it, even once that is \
+            deleted, so that its citations never open other words"
+            .to_owned(),
+    };
+    Some(format!("doc_id {id:?} {cause}. This one is {:?}; choose another", document.id))
 }
 
 fn doubtful_access(view: &View, document: &Document) -> Option<String> {

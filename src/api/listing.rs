@@ -132,8 +132,11 @@ impl Shelf<'_> {
             }
         }
         documents.sort_by_cached_key(|document| {
-            (path::parent(document.local_path()), path::caseless(document.title()))
+            let (own, folder) = (document.local_path(), path::parent(document.local_path()));
+            (in_reading_order(folder), folder, in_reading_order(document.title()), own)
         });
+        let mut folders = Vec::from_iter(folders);
+        folders.sort_by_cached_key(|(name, _)| in_reading_order(name));
         let shown = documents.chunks(page_size).nth(page).unwrap_or_default();
         Contents {
             total: inside.len(),
@@ -170,6 +173,19 @@ impl Shelf<'_> {
     pub(crate) fn version_numbers(&mut self, uri: &str) -> Result<Vec<u32>> {
         Ok(self.open(uri)?.versions()?.iter().map(|version| version.number).collect())
     }
+}
+
+/// A key by which letter case does not count, and 2 comes before 10.
+fn in_reading_order(name: &str) -> Vec<u8> {
+    let (name, mut key) = (path::caseless(name), Vec::new());
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        let zeros = run.iter().take_while(|&&byte| byte == b'0').count();
+        if run[0].is_ascii_digit() {
+            key.extend([b'0', u8::try_from(run.len() - zeros).unwrap_or(u8::MAX)]);
+        }
+        key.extend(&run[zeros..]);
+    }
+    key
 }
 
 /// Those one level below the filter's, by path.

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::version_text::LastOpened;
 use crate::access::{self, Caller, Grant, Policy};
-use crate::config::{Role, TenantRules};
+use crate::config::{self, Role, TenantRules};
 use crate::formats::markdown::Markdown;
 use crate::model::{Document, DocumentKey, Pin, Tenant, Uri, Version, Wait, path};
 use crate::search::Scope;
@@ -136,6 +136,23 @@ impl<'a> Shelf<'a> {
         self.grant.as_ref().zip(policy.audience_at(file)).is_some_and(
             |(grant, (tenant, audience))| grant.tenant == tenant && grant.is_in(&audience),
         )
+    }
+
+    /// `None` while the rules may not be those that are meant: broken, mistyped, or behind git.
+    pub(super) fn attachments(&self) -> Option<folder::Attachments> {
+        let View { rules, findings, notice, .. } = &*self.view;
+        let is_settled = notice.is_none()
+            && findings.iter().all(|problem| problem.path != config::FILE_NAME)
+            && access::wait_for_rules(&self.context.root, rules).is_none();
+        is_settled.then(|| folder::Attachments::new(&self.context.root))
+    }
+
+    /// Whether the rules leave the caller a file that is no document, and no scan has skipped its
+    /// folder.
+    pub(super) fn may_attach(&self, file: &str) -> bool {
+        self.would_show(file)
+            && self.view.rules.exclude.find(file, false).is_none()
+            && !self.view.findings.iter().any(|problem| path::is_within(file, &problem.path))
     }
 
     /// Fails for a caller whom the rules no longer admit.

@@ -1,5 +1,6 @@
 //! The docs folder on disk: listing, reading and watching it. Nothing here writes into it.
 
+mod attachments;
 mod conflicts;
 mod coverage;
 pub mod git;
@@ -17,6 +18,7 @@ mod scan;
 mod survey;
 mod watch;
 
+pub use attachments::Attachments;
 pub use coverage::Coverage;
 pub use history::History;
 pub use lease::is_being_saved;

@@ -49,12 +49,21 @@ impl Addresses {
         if folder.is_empty() { self.of("") } else { with(&self.of(""), "folder", folder) }
     }
 
-    pub fn search(&self, query: &str) -> String {
-        with(&self.of("search"), "q", query)
+    pub fn search(&self, query: &str, folder: &str) -> String {
+        let everywhere = with(&self.of("search"), "q", query);
+        if folder.is_empty() { everywhere } else { with(&everywhere, "folder", folder) }
     }
 
     pub fn tab(&self, tab: Tab, uri: &Uri) -> String {
-        format!("{}{}/{}", self.root, tab.name(), &uri.to_string()[Uri::SCHEME.len()..])
+        self.view(tab.name(), uri)
+    }
+
+    pub fn picture(&self, document: &Uri, node: usize) -> String {
+        with(&self.view("picture", document), "node", node)
+    }
+
+    fn view(&self, name: &str, uri: &Uri) -> String {
+        format!("{}{name}/{}", self.root, &uri.to_string()[Uri::SCHEME.len()..])
     }
 
     /// Scrolled to the section, if the URI names one.

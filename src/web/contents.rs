@@ -43,9 +43,11 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
             @for group in documents.chunk_by(|a, b| path::parent(&a.path) == path::parent(&b.path)) {
                 @let inner = path::below(path::parent(&group[0].path), folder);
                 @if let Some(inner) = inner.filter(|inner| !inner.is_empty()) {
-                    h2.caption { bdi { (inner) } }
+                    h2.caption {
+                        a href=(visit.addresses.folder(path::parent(&group[0].path))) { bdi { (inner) } }
+                    }
                 }
-                ul.rows { @for document in group { (row(visit, document)) } }
+                ul.rows { @for document in group { (row(visit, document, group)) } }
             }
             (pager.links(&visit.addresses.folder(folder)))
         }
@@ -53,10 +55,15 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     Ok(layout::page(visit, title, content))
 }
 
-fn row(visit: &Visit, document: &Listed) -> Markup {
+fn row(visit: &Visit, document: &Listed, neighbours: &[Listed]) -> Markup {
+    let has_title = |other: &&Listed| other.title.eq_ignore_ascii_case(&document.title);
+    let has_namesake = neighbours.iter().filter(has_title).count() > 1;
     html! {
         li { a data-stop href=[visit.addresses.citation(&document.uri)] {
-            span.name { bdi { (document.title) } }
+            span.name {
+                (layout::name(&document.title))
+                @if has_namesake { " " bdi.quiet { (path::file_name(&document.path)) } }
+            }
             span.quiet {
                 @if document.is_staff_only { (layout::staff_only()) }
                 "v" (document.version) " · " (layout::day(document.changed_at))

@@ -6,19 +6,24 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, PreEscaped, html};
 
 use super::address::{Addresses, Tab, with};
-use super::article::Parts;
-use super::layout;
+use super::article::{self, Parts, Passage, Setting};
 use super::masthead::{masthead, standing};
 use super::pager::Pager;
 use super::visit::Visit;
-use crate::Result;
+use super::writing::Writing;
+use super::{cited, layout};
 use crate::api::{Destination, Excerpt, LinkMap};
 use crate::formats::markdown::Markdown;
-use crate::formats::tree::{Anchors, Section, Target};
+use crate::formats::tree::{Anchors, Section, Target, Tree};
 use crate::model::Uri;
+use crate::search::analysis::Highlighter;
+use crate::text::count;
+use crate::{Error, Result};
 
 /// A longer outline keeps its upper levels, and what is on the page.
-const MAX_OUTLINE_ENTRIES: usize = 300;
+const MAX_OUTLINE_ENTRIES: usize = 1000;
+/// On one page. Each is looked for on disk.
+const MAX_PICTURES: usize = 500;
 
 /// A link with any other could run something.
 const SCHEMES: [&str; 4] = ["http", "https", "mailto", "tel"];
@@ -43,7 +48,10 @@ impl SectionLinks {
 }
 
 pub fn show(visit: &mut Visit) -> Result<Response> {
-    let passage = visit.shelf.passage(&visit.uri, None)?;
+    let passage = match visit.shelf.passage(&visit.uri, None) {
+        Err(Error::NotFound(_)) => return cited::dead_end(visit),
+        passage => passage?,
+    };
     let (text, sections) = (passage.whole_text(), passage.sections());
     let anchors = Anchors::new(passage.tree(), sections);
     if let Some(anchor) = &visit.parameters.anchor {
@@ -55,26 +63,46 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let parts = Parts::new(passage.tree());
     let cited =
         sections.iter().position(|section| Some(&section.name) == passage.uri.section.as_ref());
-    let page = cited.map_or(visit.page(), |place| parts.holding(place));
+    let highlighted = highlighted(visit, passage.tree());
+    let page = match &highlighted {
+        Some(Passage { extent, .. }) => parts.holding_node(extent.start.0),
+        None => cited.map_or(visit.page(), |place| parts.holding(place)),
+    };
     let links = SectionLinks {
         addresses: visit.addresses.clone(),
         document: passage.uri.clone().with_section(None),
         on_page: parts.sections_of(page),
     };
     let map = visit.shelf.link_map();
-    let body = parts.html(page, &|target| address(target, &map, &passage, &anchors, &links));
-    let body = body.ok_or_else(|| visit.refusal())?;
+    let own_address = visit.addresses.tab(Tab::Document, &links.document);
+    let (mut pictures, mut tried, mut has_pictures) = (visit.shelf.pictures(&passage), 0, false);
+    let writing = Writing::of(text);
+    let mut setting = Setting {
+        link: &|target| address(target, &map, &passage, &anchors, &links),
+        picture: &mut |node| {
+            tried += 1;
+            pictures.find(&passage.tree().image_at(node).filter(|_| tried <= MAX_PICTURES)?)?;
+            has_pictures = true;
+            Some(visit.addresses.picture(&passage.cite().with_section(None), node))
+        },
+        part: &|part| with(&own_address, "page", part + 1),
+        passage: highlighted.as_ref(),
+        writing,
+    };
+    let body = parts.html(page, &mut setting).ok_or_else(|| visit.refusal())?;
     let has_own_title = page == 0 && sections.first().is_some_and(|first| first.level == 1);
-    let pager = Pager { page, pages: parts.count() }
-        .links(&visit.addresses.tab(Tab::Document, &links.document));
+    let pager = Pager { page, pages: parts.count() }.links(&own_address);
     let content = html! {
         .spread {
             (masthead(visit, &passage, Tab::Document))
-            aside aria-label="About the document" { (outline(sections, &links)) (properties(&markdown)) }
+            aside aria-label="About the document" { (outline(sections, &links, writing)) (properties(&markdown)) }
             .sheet {
                 (standing(visit, &passage))
+                @if has_pictures && passage.newer_version().is_some() {
+                    p.notice { "Only the text has versions. The pictures are today's." }
+                }
                 @if page > 0 { (pager) }
-                article.prose dir="auto" lang="" data-cite=(passage.cite().with_section(None)) {
+                article.prose dir=(writing.direction()) lang=(writing.language) data-cite=(passage.cite().with_section(None)) {
                     @if !has_own_title { h1 { (passage.title) } }
                     (PreEscaped(body))
                 }
@@ -83,6 +111,13 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
         }
     };
     Ok(layout::page(visit, &passage.title, content))
+}
+
+/// The passage of the match that leads here.
+fn highlighted(visit: &Visit, tree: &Tree) -> Option<Passage> {
+    let given = &visit.parameters;
+    let extent = article::locate(tree, given.line?, [&given.starts, &given.ends])?;
+    Some(Passage { extent, highlighter: Highlighter::new([&*given.words]) })
 }
 
 /// Where a link in the document leads, if anywhere.
@@ -117,11 +152,12 @@ fn address(
     }
 }
 
-fn outline(sections: &[Section], links: &SectionLinks) -> Markup {
+fn outline(sections: &[Section], links: &SectionLinks, writing: Writing) -> Markup {
     let has_one_title = sections.iter().rposition(|section| section.level == 1) == Some(0);
     let mut entries: Vec<_> = sections.iter().enumerate().skip(has_one_title.into()).collect();
     let top = entries.iter().map(|(_, section)| section.level).min().unwrap_or(1);
-    if entries.len() > MAX_OUTLINE_ENTRIES {
+    let left_out = entries.len().saturating_sub(MAX_OUTLINE_ENTRIES);
+    if left_out > 0 {
         entries.sort_by_key(|(place, section)| {
             (section.level > top, !links.on_page.contains(place), section.level)
         });
@@ -133,13 +169,14 @@ fn outline(sections: &[Section], links: &SectionLinks) -> Markup {
             details open {
                 summary.caption { "Outline" }
                 nav aria-label="Outline" {
-                    ol.outline dir="auto" {
+                    ol.outline dir=(writing.direction()) lang=(writing.language) {
                         @for (place, section) in entries {
                             li data-depth=((section.level - top).min(3)) {
-                                a href=(links.to(place, &section.name)) { (section.heading) }
+                                a href=(links.to(place, &section.name)) { (layout::heading(&section.heading)) }
                             }
                         }
                     }
+                    @if left_out > 0 { p.quiet { "Not listed: " (count(left_out, "more heading")) "." } }
                 }
             }
         }

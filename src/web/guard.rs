@@ -36,9 +36,10 @@ pub async fn admit(State(digest): State<blake3::Hash>, request: Request, next: N
     response
 }
 
+/// A picture keeps its own, stricter policy.
 pub fn protect(headers: &mut HeaderMap) {
     for (name, value) in HEADERS {
-        headers.insert(name, HeaderValue::from_static(value));
+        headers.entry(name).or_insert(HeaderValue::from_static(value));
     }
 }
 

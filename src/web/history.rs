@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use super::address::{Tab, with};
 use super::masthead::masthead;
 use super::visit::Visit;
+use super::writing::Writing;
 use super::{diff, layout};
 use crate::Result;
 use crate::api::{Comparison, HistoryRequest, VersionEntry};
@@ -17,7 +18,7 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
         from_version: visit.parameters.from,
         to_version: visit.parameters.to,
     })?;
-    let Comparison { versions, sides, notices } = &comparison;
+    let Comparison { versions, sides, .. } = &comparison;
     versions.iter().for_each(|entry| visit.note_shown(&entry.cite, entry.version));
     let compared = sides.as_ref().map(|[(from, _), (to, _)]| (*from, *to));
     // With nothing to compare, the version that was asked for is the oldest.
@@ -25,6 +26,12 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let shown = shown.or(versions.last()).ok_or_else(|| visit.refusal())?;
     let passage = visit.shelf.passage(&shown.cite, None)?;
     let address = visit.addresses.tab(Tab::History, &Uri { pin: None, ..passage.uri.clone() });
+    let numbers = visit.shelf.version_numbers(&shown.cite)?;
+    let oldest_listed = versions.last().map_or(0, |entry| entry.version);
+    let older = numbers.iter().find(|&&number| number < oldest_listed);
+    // The first version has none before it, so the form offers the one after.
+    let next = numbers.iter().rfind(|&&number| number > shown.version);
+    let chosen = compared.or(next.map(|&next| (shown.version, next)));
     let content = html! {
         .spread.wide {
             (masthead(visit, &passage, Tab::History))
@@ -32,20 +39,28 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
                 details open {
                     summary.caption { "Versions" }
                     ol.versions {
+                        @if numbers.first() != versions.first().map(|entry| &entry.version) {
+                            li { a href=(address) { strong { "← Newest" } } }
+                        }
                         @for entry in versions { (version(entry, shown, &address)) }
+                        @if let Some(older) = older {
+                            li { a href=(with(&address, "to", older)) { strong { "Older →" } } }
+                        }
                     }
                 }
             }
             .sheet {
-                h1 dir="auto" { (passage.title) }
-                @for notice in notices { p.notice { (notice) } }
-                @if let Some(((from, to), diff)) = compared.zip(comparison.diff()) {
+                h1 { (layout::name(&passage.title)) }
+                @if passage.is_deleted() { p.notice { "This document has been deleted." } }
+                @if let Some((from, to)) = chosen {
                     form.compare action=(address) {
-                        label { "From version " (choice("from", from, versions)) }
-                        label { "to " (choice("to", to, versions)) }
+                        label { "From version " (choice("from", from, &numbers)) }
+                        label { "to " (choice("to", to, &numbers)) }
                         button { "Compare" }
                     }
-                    (diff::table(&diff))
+                }
+                @if let Some(diff) = comparison.diff() {
+                    (diff::table(&diff, Writing::of(passage.whole_text())))
                 } @else {
                     p.quiet { "There is no earlier version to compare this one with." }
                 }
@@ -68,10 +83,6 @@ fn version(entry: &VersionEntry, shown: &VersionEntry, address: &str) -> Markup 
     }
 }
 
-fn choice(name: &str, chosen: u32, versions: &[VersionEntry]) -> Markup {
-    let mut numbers: Vec<_> = versions.iter().map(|entry| entry.version).collect();
-    if !numbers.contains(&chosen) {
-        numbers.push(chosen);
-    }
-    html! { select name=(name) { @for number in numbers { option selected[number == chosen] { (number) } } } }
+fn choice(name: &str, chosen: u32, numbers: &[u32]) -> Markup {
+    html! { select name=(name) { @for &number in numbers { option selected[number == chosen] { (number) } } } }
 }

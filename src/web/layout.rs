@@ -6,14 +6,23 @@ use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
 
 use super::visit::Visit;
+use super::writing::runs_right_to_left;
 use crate::Error;
-use crate::api::SearchRequest;
 use crate::model::path;
+use crate::text::{clip, is_longer};
+
+/// A little less than search and the outline keep of a heading, which they cut at any letter.
+const MAX_HEADING_CHARACTERS: usize = 110;
 
 /// The page's own IDs start with `_`, which no section's name does.
 pub fn page(visit: &Visit, title: &str, content: Markup) -> Response {
     let addresses = visit.addresses;
     let audience = if visit.shelf.is_staff() { "staff" } else { "read-only" };
+    let folder = &*visit.parameters.folder;
+    let placeholder = match folder {
+        "" => "Search, or paste a policy:// citation".to_owned(),
+        folder => format!("Search in {}", path::file_name(folder)),
+    };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -32,10 +41,10 @@ pub fn page(visit: &Visit, title: &str, content: Markup) -> Response {
                     a.brand href=(addresses.of("")) { img src=(addresses.of("icon.svg")) alt=""; "Pressmark" }
                     form role="search" action=(addresses.of("search")) {
                         input type="search" name="q" value=(visit.parameters.query) dir="auto"
-                            placeholder="Search, or paste a policy:// citation"
+                            placeholder=(placeholder)
                             aria-label="Search, or paste a citation" aria-keyshortcuts="/"
-                            autocomplete="off" spellcheck="false"
-                            maxlength=(SearchRequest::MAX_QUERY_CHARACTERS);
+                            autocomplete="off" spellcheck="false";
+                        @if !folder.is_empty() { input type="hidden" name="folder" value=(folder); }
                         kbd aria-hidden="true" { "/" }
                     }
                     nav aria-label="Site" {
@@ -54,7 +63,7 @@ pub fn page(visit: &Visit, title: &str, content: Markup) -> Response {
     page.into_response()
 }
 
-/// A refusal does not repeat what was asked for, so all are the same to the byte.
+/// Refusals are the same to the byte, but for what stands in the search field.
 pub fn failure(visit: &Visit, error: &Error) -> Response {
     let (status, title, advice) = match error {
         Error::NotFound(_) => (
@@ -98,6 +107,21 @@ pub fn breadcrumbs(visit: &Visit, path: &str) -> Markup {
             span { bdi { (path::file_name(path)) } }
         }
     }
+}
+
+/// A title or heading among other words, in its own direction.
+pub fn name(text: &str) -> Markup {
+    html! { bdi dir=[runs_right_to_left(text).then_some("rtl")] { (text) } }
+}
+
+/// A long one ends with a whole word.
+pub fn heading(text: &str) -> Markup {
+    if !is_longer(text, MAX_HEADING_CHARACTERS) {
+        return name(text);
+    }
+    let start = clip(text, MAX_HEADING_CHARACTERS);
+    let at_word = start.rfind(' ').filter(|&space| space > start.len() / 2);
+    name(&format!("{}…", &start[..at_word.unwrap_or(start.len())]))
 }
 
 /// The script shows the button.

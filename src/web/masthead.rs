@@ -33,7 +33,7 @@ pub fn masthead(visit: &Visit, passage: &Excerpt, current: Tab) -> Markup {
             (layout::citation(&passage.cite().to_string()))
         }
         // It comes out from under the masthead, which says the same to a screen reader.
-        p.running aria-hidden="true" { bdi { (passage.title) } span { "Version " (version.number) } }
+        p.running aria-hidden="true" { (layout::name(&passage.title)) span { "Version " (version.number) } }
     }
 }
 
@@ -42,13 +42,17 @@ pub fn standing(visit: &Visit, passage: &Excerpt) -> Markup {
     let number = passage.version().number;
     let current = Uri::new(&passage.uri.tenant, &passage.uri.id);
     let history = visit.addresses.tab(Tab::History, &current);
+    // As an anchor, a section that the newer version lacks leads to its top.
+    let top = visit.addresses.document(&current);
+    let same_place =
+        passage.uri.section.as_ref().map_or(top.clone(), |name| with(&top, "anchor", name));
     html! {
         @if passage.is_deleted() {
             p.notice.standing { "This document has been deleted. You are reading its version " (number) "." }
         } @else if let Some(newer) = passage.newer_version() {
             p.notice.standing {
                 "A newer version exists. "
-                a href=(visit.addresses.document(&current)) { "Read version " (newer) }
+                a href=(same_place) { "Read version " (newer) }
                 ", or "
                 a href=(with(&with(&history, "from", number), "to", newer)) { "see what has changed" }
                 "."

@@ -2,7 +2,9 @@
 
 mod address;
 mod article;
+mod changed_words;
 mod citation;
+mod cited;
 mod contents;
 mod diff;
 mod document;
@@ -11,10 +13,12 @@ mod history;
 mod layout;
 mod masthead;
 mod pager;
+mod picture;
 mod problems;
 mod search;
 mod source;
 mod visit;
+mod writing;
 
 use std::sync::Arc;
 
@@ -67,6 +71,7 @@ fn routes(site: Arc<Site>) -> Router {
         .route(&of_document(Tab::Document), page(document::show))
         .route(&of_document(Tab::Source), page(source::show))
         .route(&of_document(Tab::History), page(history::show))
+        .route("/{root}/picture/{*uri}", page(picture::show))
         .route("/{root}/page.css", asset("text/css; charset=utf-8", include_str!("page.css")))
         .route("/{root}/page.js", asset("text/javascript; charset=utf-8", include_str!("page.js")))
         .route("/{root}/icon.svg", asset("image/svg+xml", include_str!("icon.svg")))

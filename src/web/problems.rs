@@ -24,7 +24,10 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
             @if !visit.shelf.is_staff() {
                 p.quiet {
                     "This covers the documents that you can read. "
-                    code { "pressmark status" } " covers every file."
+                    @if visit.user.is_none() {
+                        "Browse with " code { "--role staff" } " to see more, such as files that \
+                        cannot be read. " code { "pressmark status" } " covers every file."
+                    }
                 }
             }
             ul.problems {

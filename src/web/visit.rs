@@ -55,6 +55,13 @@ pub struct Parameters {
     pub page: Option<NonZeroUsize>,
     /// As a link in another document has it.
     pub anchor: Option<String>,
+    /// A match's passage: its line, its first and last letters, and the words to mark in it.
+    pub line: Option<u32>,
+    pub starts: String,
+    pub ends: String,
+    pub words: String,
+    /// A picture's place in its document's tree.
+    pub node: Option<usize>,
     pub from: Option<u32>,
     pub to: Option<u32>,
 }

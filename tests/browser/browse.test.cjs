@@ -68,9 +68,9 @@ async function paste(page, text) {
 
 inWindow("typing shows what a model gets, and the keys open it", {}, async (page) => {
   const query = "refunded for a damagd parcel";
-  const { matches, notice } = modelGets(query);
+  const { matches, notice } = modelGets(`${query}*`);
   await type(page, query);
-  assert.deepEqual(await page.locator(".snippet").allTextContents(), matches.map((found) => found.snippet));
+  assert.deepEqual(await page.locator(".matches > li > .snippet").allTextContents(), matches.map((found) => found.snippet));
   assert.equal(await page.locator(".notice").textContent(), notice);
   assert.ok((await page.locator("mark").allTextContents()).includes("refund"));
 
@@ -108,9 +108,12 @@ inWindow("a pasted citation opens its version, and history shows the change", {}
   assert.ok(notice.y > 0 && notice.y + notice.height < (await page.locator(":target").boundingBox()).y);
   assert.match(await page.locator("article").textContent(), /£25/);
   await page.getByRole("link", { name: "see what has changed" }).click();
-  assert.equal(await page.locator("del").textContent(), "£25.");
-  assert.equal(await page.locator("ins").textContent(), "£40.");
+  assert.equal(await page.locator("del").textContent(), "25");
+  assert.equal(await page.locator("ins").textContent(), "40");
   assert.equal(await page.locator(".versions li").count(), 2);
+  await page.goBack();
+  await page.getByRole("link", { name: "Read version 2" }).click();
+  assert.equal(await page.locator(":target").getAttribute("id"), "what-it-costs");
 });
 
 inWindow("a citation opens when it is pasted in a sentence, or typed and entered", {}, async (page) => {
@@ -135,7 +138,7 @@ inWindow("a cited section keeps its title and version in view", { viewport: { wi
 inWindow("the arrows go on from a match's button, and a diff is as wide as the source", {}, async (page) => {
   await type(page, "refund");
   for (const key of ["ArrowDown", "Tab", "ArrowDown"]) await page.keyboard.press(key);
-  assert.equal(await page.locator(".matches li:nth-child(2) a:focus").count(), 1);
+  assert.equal(await page.locator(".matches > li:nth-child(2) a:focus").count(), 1);
   fs.appendFileSync(file("delivery-policy.md"), "\nOne more line.\n");
   await page.goto(`${home}history/larkfield/delivery-policy`);
   const { width } = await page.locator(".diff").boundingBox();
@@ -148,9 +151,10 @@ inWindow("a staff document is refused like one that does not exist", {}, async (
   for (const id of ["larkfield/refund-approval-procedure", "larkfield/absent", "bramble/returns-policy"]) {
     await paste(page, `policy://${id}`);
     await heading(page, "Not found");
-    seen.push(await page.content());
+    seen.push((await page.content()).replace(id, ""));
   }
   assert.equal(new Set(seen).size, 1);
+  await page.getByRole("searchbox").selectText();
   await type(page, "refund approval procedure");
   assert.doesNotMatch(await page.locator("main").innerHTML(), /refund-approval/);
 });
@@ -182,6 +186,78 @@ inWindow("hostile markup runs nothing and loads nothing", {}, async (page, t) =>
   await page.getByRole("link", { name: "another site" }).click();
   await heading(page, "Elsewhere");
   assert.deepEqual(heard, [["/visited", undefined]]);
+});
+
+inWindow("a whole answer is pasted, however long and wherever it was wrapped", {}, async (page) => {
+  const filler = "返品について。".repeat(2000);
+  await paste(page, `${filler} \`policy://larkfield/gift-\n  cards\` (version 1) ${filler}\n[Warranty](policy://larkfield/warranty-policy)`);
+  await heading(page, "2 citations");
+  await page.getByRole("link", { name: "Gift cards" }).click();
+  await page.waitForURL(/gift-cards\/versions\/1$/);
+});
+
+const longText = (middle) => `# Almanac\n\n${["Rain fell.\n\n".repeat(150), "Snow fell.\n\n".repeat(150)].join(middle)}`;
+
+inWindow("a match opens at its passage, however far below its heading", {}, async (page) => {
+  fs.writeFileSync(file("almanac.md"), longText("The *quinces* ripen in October.\n\n"));
+  await type(page, "quinc");
+  await page.getByRole("link", { name: "Almanac" }).click();
+  const mark = page.locator(".passage mark");
+  assert.equal(await mark.textContent(), "quinces");
+  await page.waitForFunction(() => scrollY > 1000);
+  const { y } = await mark.boundingBox();
+  assert.ok(y > 110 && y < page.viewportSize().height, `${y}`);
+});
+
+for (const width of [1200, 400]) {
+  inWindow(`searching keeps the place in the text, ${width} pixels wide`, { viewport: { width, height: 700 } }, async (page) => {
+    fs.writeFileSync(file("almanac.md"), longText(""));
+    await page.goto(`${home}document/larkfield/almanac`);
+    await page.evaluate(() => scrollTo(0, 3000));
+    for (const leave of [() => page.keyboard.press("Escape"), () => page.goBack()]) {
+      await page.keyboard.press("/");
+      assert.equal(await page.evaluate(() => scrollY), 3000);
+      await page.keyboard.type("refund");
+      await page.waitForURL(/q=refund/);
+      await leave();
+      await heading(page, "Almanac");
+      await page.waitForFunction(() => scrollY === 3000);
+    }
+  });
+}
+
+inWindow("Down waits for a slow search, and Space scrolls the contents", { viewport: { width: 1100, height: 400 } }, async (page) => {
+  await page.keyboard.press("Space");
+  await page.waitForFunction(() => scrollY > 0);
+  let resolve;
+  const isPressed = new Promise((own) => (resolve = own));
+  await page.route(/typing/, (route) => isPressed.then(() => route.continue()));
+  await page.getByRole("searchbox").fill("refund");
+  await page.keyboard.press("ArrowDown");
+  resolve();
+  await page.locator(".matches > li:first-child h2 a:focus").waitFor();
+});
+
+inWindow("Arabic runs from right to left after a Latin word", {}, async (page) => {
+  const text = "يمكن إرجاع الجهاز خلال ثلاثين يوما من تاريخ الشراء، بشرط أن يكون في علبته.";
+  fs.writeFileSync(file("tablet.md"), `# iPad\n\niPad ${text}\n\nOnly English here.\n`);
+  const writing = (element) => `${getComputedStyle(element).direction} ${element.closest("[lang]").lang}`;
+  await type(page, "الجهاز");
+  assert.equal(await page.locator(".snippet").first().evaluate(writing), "rtl ar");
+  await page.getByRole("link", { name: "iPad" }).click();
+  assert.equal(await page.locator("article p").first().evaluate(writing), "rtl ar");
+  assert.match(await page.locator("article p").last().evaluate(writing), /^ltr/);
+});
+
+inWindow("a picture shows, and an SVG runs no script even by itself", {}, async (page) => {
+  const script = "<script>document.documentElement.id = 'ran'</script>";
+  fs.writeFileSync(file("plan.svg"), `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30">${script}</svg>`);
+  fs.writeFileSync(file("plan.md"), "# Plan\n\n![The beds](plan.svg)\n");
+  await page.goto(`${home}document/larkfield/plan`);
+  await page.waitForFunction(() => document.querySelector("img[alt='The beds']").naturalWidth === 40);
+  const alone = await page.context().newPage();
+  await alone.goto(await page.getByAltText("The beds").evaluate((image) => image.src));
+  assert.equal(await alone.evaluate(() => document.documentElement.outerHTML.includes('id="ran"')), false);
 });
 
 inWindow("the page works without scripts", { javaScriptEnabled: false }, async (page) => {

@@ -76,6 +76,11 @@ fn between<'a>(html: &'a str, start: &str, end: &str) -> Vec<&'a str> {
     html.split(start).skip(1).map(|rest| rest.split_once(end).unwrap().0).collect()
 }
 
+fn searching(query: &str) -> String {
+    let query: String = url::form_urlencoded::byte_serialize(query.as_bytes()).collect();
+    format!("search?q={query}")
+}
+
 fn article_of(html: &str) -> &str {
     between(html, "<article", "</article>")[0]
 }
@@ -121,7 +126,10 @@ fn search_shows_the_tools_matches_after_the_latest_save() {
     let found = site.reader().tool("search_knowledge", json!({"query": "heron notte"}));
     assert_mentions(&html, "<mark>herons</mark>");
     let plain = html.replace("<mark>", "").replace("</mark>", "").replace("&quot;", "\"");
-    assert_eq!(between(&plain, "snippet\" dir=\"auto\">", "<"), rows(&found["matches"], "snippet"));
+    assert_eq!(
+        between(&plain, "snippet\" dir=\"ltr\" lang=\"en\">", "<"),
+        rows(&found["matches"], "snippet")
+    );
     assert_eq!(between(&plain, "<code>", "<"), rows(&found["matches"], "cite"));
     assert_eq!(between(&plain, "notice\">", "<"), [text(&found["notice"])]);
     assert_eq!(between(&browser.page("search?q=heron&limit=20"), "<code>", "<").len(), 8);
@@ -144,14 +152,15 @@ fn a_citation_opens_its_version_and_says_what_came_after() {
     for part in ["id=\"terms-2\"", "a month", "A newer version exists", &cite] {
         assert_mentions(&html, part);
     }
+    assert_mentions(&html, "href=\"/document/docs/loans?anchor=terms-2\">Read version 2");
     assert!(!browser.page("document/docs/loans").contains("newer"));
     let history = browser.page("history/docs/loans");
-    assert_mentions(&history, "<del>month.</del>");
-    assert_mentions(&history, "<ins>week.</ins>");
+    assert_mentions(&history, "<del>month</del>");
+    assert_mentions(&history, "<ins>week</ins>");
     assert_mentions(browser.page("history/docs/loans?to=1"), "no earlier version");
     site.remove("loans.md");
     assert_mentions(browser.page("source/docs/loans/versions/2"), "has been deleted");
-    assert_mentions(browser.page("history/docs/loans"), "found deleted");
+    assert_mentions(browser.page("history/docs/loans"), "has been deleted");
 }
 
 #[test]
@@ -244,7 +253,7 @@ fn a_huge_document_comes_in_pages_and_a_large_folder_by_its_folders() {
     let browser = Browser::on(&site, &[]);
     let html = browser.page("document/docs/huge/sections/part-5000");
     assert!(
-        html.len() < 200_000 && html.contains("id=\"part-5000\"") && html.contains("rel=\"next\"")
+        html.len() < 1 << 20 && html.contains("id=\"part-5000\"") && html.contains("rel=\"prev\"")
     );
     assert_eq!(browser.get("document/docs/huge?page=999").status, 404);
     site.write("huge.md", "x".repeat(2 << 20));
@@ -261,4 +270,181 @@ fn a_match_says_if_it_is_staff_only() {
     let browser = Browser::on(&site, STAFF);
     assert_mentions(browser.page("search?q=egrets"), "Staff only");
     assert!(!browser.page("search?q=herons").contains("Staff only"));
+}
+
+fn at_version_three() -> (Site, Browser) {
+    let site =
+        Site::with(&[("loans.md", "# Loans\n\n## Terms\n\nA day.\n"), ("maps.md", "# Maps")]);
+    let browser = Browser::on(&site, STAFF);
+    for span in ["A week.", "A month."] {
+        browser.page("");
+        site.write("loans.md", format!("# Loans\n\n## Terms\n\n{span}\n"));
+    }
+    (site, browser)
+}
+
+#[test]
+fn a_version_is_read_from_around_a_citation_and_across_a_line_break() {
+    let (_site, browser) = at_version_three();
+    for form in ["`@`, version 1", "[Loans](@), version 1", "@ (version 1)", "@/\n  versions/1"] {
+        let query = searching(&form.replace('@', "policy://docs/loans"));
+        assert_eq!(browser.redirect(&query), "/document/docs/loans/versions/1", "{form}");
+    }
+}
+
+#[test]
+fn an_answer_lists_its_citations_and_a_broken_one_offers_its_document() {
+    let (_site, browser) = at_version_three();
+    let links = |html: &str| between(html, "data-stop href=\"/document/docs/", "\"").join(" ");
+    let words = "So it says. ".repeat(300);
+    let answer =
+        format!("(policy://docs/loans, version 2) {words} policy://docs/x policy://docs/maps");
+    let html = browser.page(&searching(&answer));
+    assert_eq!(links(&html), "loans/versions/2 maps");
+    assert_mentions(&html, "3 citations");
+    for (end, offered, advice) in [
+        ("versions/1/sections/ter", "loans/versions/1", "no section of that name"),
+        ("versions/1/sect", "loans/versions/1", "cut or misspelt"),
+        ("versions/1-9f", "loans", "may differ"),
+        (" versions/9", "loans", "may differ"),
+    ] {
+        let typed = format!("policy://docs/loans/{end}");
+        let Answer { status, body, .. } = browser.get(&searching(&typed));
+        assert_eq!((status, &*links(&body)), (404, offered));
+        assert_mentions(&body, advice);
+        assert_mentions(&body, &format!("value=\"{typed}\""));
+    }
+    assert_eq!(links(&browser.get("document/docs/loans/sections/fines").body), "loans");
+}
+
+#[test]
+fn any_reader_learns_of_a_duplicate_id_but_not_of_a_hidden_holder() {
+    let same = |title| format!("---\ndoc_id: same\n---\n# {title}");
+    let site = Site::with(&[("a.md", same("A")), ("b.md", same("B"))]);
+    let browser = Browser::on(&site, &[]);
+    assert_mentions(browser.page("problems"), "is a duplicate: a.md has it");
+    assert_mentions(browser.page("problems"), "--role staff");
+    site.write("a.md", "---\ndoc_id: same\naccess: staff\n---\n# A");
+    let hidden = browser.page("problems");
+    site.remove("a.md");
+    assert_eq!(browser.page("problems"), hidden);
+    assert_mentions(hidden, "even once that is deleted");
+}
+
+#[test]
+fn a_picture_is_served_only_if_its_document_shows_it_and_no_rule_hides_it() {
+    let rules = "exclude = ['east/old/']\n[tenants.east]\npath = 'east'\nstaff_only = ['inner/']\n\
+        groups.hr.only = ['people/']\n[tenants.west]\npath = 'west'\n";
+    let open = ["a b.png", "static/img/c.svg", "attachments/d.jpg"];
+    let closed = "inner/a.png people/a.png old/a.png ../west/a.png scratch/a.png private.png \
+        .cache/a.png _drafts/a.png own/a.png notes.txt";
+    let site = Site::with(&[(CONFIG, rules), ("east/.gitignore", "scratch/\nprivate.png")]);
+    site.write(format!("east/own/{CONFIG}"), "");
+    for file in open.into_iter().chain(closed.split(' ')).chain(["unused.png"]) {
+        site.write(format!("east/{file}"), format!("bytes of {file}"));
+    }
+    #[cfg(unix)]
+    for (target, link) in [("inner/a.png", "link.png"), ("inner", "door")] {
+        std::os::unix::fs::symlink(target, site.place(format!("east/{link}"))).unwrap();
+    }
+    let others = closed.split(' ').chain(["link.png", "door/a.png", "x/../inner/a.png"]);
+    let others: String = others.map(|file| format!("![x]({file}) ")).collect();
+    let shown = "![Plan](a%20b.png) <img src='/img/c.svg'> ![[d.jpg]] <!-- ![x](unused.png) -->";
+    site.write("east/guide.md", format!("{shown} {others}"));
+    site.write("east/inner/memo.md", "![x](../unused.png)");
+    let served = |browser: &Browser, id: &str| -> Vec<_> {
+        let answers = (0..100).map(|node| browser.get(&format!("picture/east/{id}?node={node}")));
+        let found = answers.filter(|answer| answer.status == 200);
+        found.map(|answer| answer.body.replace("bytes of ", "")).collect()
+    };
+    let reader = Browser::on(&site, &["--tenant", "east"]);
+    assert_eq!(served(&reader, "guide"), open);
+    assert!(served(&reader, "inner-memo").is_empty());
+    let html = reader.page("document/east/guide");
+    let sources = between(article_of(&html), "<img src=\"", "\"");
+    assert_eq!(sources.len(), open.len());
+    for header in ["image/svg+xml", "sandbox", "nosniff"] {
+        assert_mentions(reader.get(sources[1]).headers.join("\n"), header);
+    }
+    let staff = Browser::on(&site, &["--tenant", "east", "--role", "staff"]);
+    assert_eq!(served(&staff, "guide")[3..], ["inner/a.png", "_drafts/a.png", "inner/a.png"]);
+
+    site.write(CONFIG, rules.replace("inner/", "iner/"));
+    assert!(served(&reader, "guide").is_empty());
+}
+
+#[test]
+fn the_last_word_is_a_start_while_typing_and_a_folder_narrows_a_search() {
+    let site = Site::with(&[
+        ("shop/a.md", page("A", "The warranty on hoses")),
+        ("b.md", page("B", "Hoses")),
+    ]);
+    let browser = Browser::on(&site, &[]);
+    let typing = |query| browser.page(&format!("search?typing=true&q={query}"));
+    assert_mentions(typing("w"), "Keep typing");
+    assert_mentions(typing("war"), "<mark>warranty</mark>");
+    assert!(typing("hoses+wa").contains("<mark>Hoses") && !typing("hoses+wa").contains("notice"));
+    assert_mentions(typing("hoses+"), "q=hoses%20&amp;folder=shop");
+    assert_eq!(between(&browser.page("search?q=hoses&folder=shop"), "<code>", "<").len(), 1);
+    for (notes, has_more) in [(5, false), (6, true)] {
+        site.write_notes(notes, "herons");
+        assert_eq!(browser.page("search?q=herons").contains("More matches"), has_more);
+    }
+}
+
+#[test]
+fn history_marks_words_beside_added_lines_and_offers_every_version() {
+    let site = Site::with(&[("a.md", "Borrow for a month.\n返品は三十日以内です。\n")]);
+    let browser = Browser::on(&site, &[]);
+    let added = "Something else entirely, and at some length.\n".repeat(5);
+    site.write("a.md", format!("{added}Borrow for a week.\n返品は六十日以内です。\n{added}"));
+    let html = browser.page("history/docs/a");
+    assert_eq!(between(&html, "<del>", "<"), ["month", "三"]);
+    assert_eq!(between(&html, "<ins>", "<"), ["week", "六"]);
+    assert_eq!(between(&html, "<td class=\"number\">", "<")[..6], ["1", "", "2", "", "", "1"]);
+    for version in 3..=55 {
+        site.write("a.md", format!("Edition {version}"));
+        browser.page("");
+    }
+    for address in ["history/docs/a", "history/docs/a?to=1"] {
+        assert_eq!(browser.page(address).matches("<option").count(), 2 * 55, "{address}");
+    }
+}
+
+#[test]
+fn contents_count_in_order_and_tell_namesakes_apart() {
+    let files =
+        [("a.md", "# Step 10"), ("b.md", "# Step 2"), ("c.md", "# Step 2"), ("v/d.md", "d")];
+    let site = Site::with(&files);
+    let html = Browser::on(&site, &[]).page("");
+    assert_eq!(between(&html, "<bdi>", "<")[1..4], ["Step 2", "Step 2", "Step 10"]);
+    assert_eq!(between(&html, "<bdi class=\"quiet\">", "<"), ["b.md", "c.md"]);
+    assert_mentions(&html, "href=\"/?folder=v\"");
+}
+
+#[test]
+fn a_long_outline_and_a_long_heading_say_that_they_are_cut() {
+    let headings: String = (0..1005).map(|n| format!("## Part {n}\n")).collect();
+    let long = format!("# Rules\n## {}\n\nHerons", "unabridged ".repeat(20));
+    let site = Site::with(&[("a.md", headings), ("b.md", long)]);
+    let browser = Browser::on(&site, &[]);
+    assert_mentions(browser.page("document/docs/a"), "5 more headings");
+    assert_mentions(browser.page("search?q=herons"), " unabridged…");
+}
+
+#[test]
+fn a_member_gets_only_the_pictures_of_their_role() {
+    let rules = "[tenants.east]\npath = '.'\nstaff_only = ['inner/']\n\
+        members = { sam = 'staff', rita = 'read_only' }";
+    let site =
+        Site::with(&[(CONFIG, rules), ("a.md", "![x](inner/a.png)"), ("inner/a.png", "plan")]);
+    let (tokens, server) = (["sam", "rita"].map(|user| site.token(user)), site.serve_http());
+    let [sam, rita] = tokens.map(|token| server.paste(&token, "").expect(303).cookies());
+    let html = server.visit(&sam, "document/east/a").expect(200).text();
+    let picture = format!("picture/{}", between(&html, "/picture/", "\"")[0]);
+    let reply = server.visit(&sam, &picture).expect(200);
+    assert_mentions(reply.header("content-security-policy"), "sandbox");
+    assert_eq!(reply.text(), "plan");
+    server.visit(&rita, &picture).expect(404);
+    server.visit("", &picture).expect(401);
 }

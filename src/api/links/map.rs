@@ -260,7 +260,7 @@ fn in_default_language(path: &str) -> Option<String> {
     Some(path::join(path::parent(folder), DEFAULT_LANGUAGE) + &path[folder.len()..])
 }
 
-fn is_absolute(target: &str) -> bool {
+pub(super) fn is_absolute(target: &str) -> bool {
     target.starts_with("//")
         || target.contains(':')
             && url::Url::parse(target) != Err(url::ParseError::RelativeUrlWithoutBase)

@@ -2,6 +2,7 @@
 
 mod following;
 mod map;
+mod pictures;
 mod routes;
 
 pub(crate) use following::LinkMaps;

@@ -1,7 +1,7 @@
 //! Making a well-formed tree from markup that need not be: Markdown, HTML and a site generator's
 //! tags open and close their elements without regard for each other.
 
-use super::{Element, LinkKind, Node, SectionNames, Span, Tree, shapes};
+use super::{Element, LinkKind, Node, SectionNames, Span, Target, Tree, shapes};
 use crate::text::{count_lines, up_to};
 
 /// Deeper containers are left out, and their content stays.
@@ -41,7 +41,7 @@ pub struct Builder {
 impl Builder {
     pub fn with_capacity(bytes: usize) -> Self {
         let (nodes, strings) = (Vec::with_capacity(bytes / 24), String::with_capacity(bytes));
-        Self { tree: Tree { nodes, strings, section_names: Vec::new() }, ..Self::default() }
+        Self { tree: Tree { nodes, strings, ..Tree::default() }, ..Self::default() }
     }
 
     /// What follows stands on this line of the file.
@@ -86,6 +86,27 @@ impl Builder {
     pub fn open_link(&mut self, kind: LinkKind, address: &str) -> Handle {
         let address = self.store(address);
         self.open(Element::Link(kind, address))
+    }
+
+    pub fn open_image(&mut self, file: Option<&Target>) -> Handle {
+        let before = self.node_count();
+        let handle = self.open(Element::Image);
+        self.set_image_file(before, file);
+        handle
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.tree.nodes.len()
+    }
+
+    /// Of the first image from a place among the nodes on. One that is embedded has no file.
+    pub fn set_image_file(&mut self, from: usize, file: Option<&Target>) {
+        let is_image = |&place: &usize| self.tree.nodes[place].0 == Node::Open(Element::Image);
+        let file = file.filter(|file| !file.address.starts_with("data:"));
+        if let Some((place, file)) = (from..self.node_count()).find(is_image).zip(file) {
+            let address = self.store(&file.address);
+            self.tree.image_files.push((place, file.kind, address));
+        }
     }
 
     /// Closes what was opened inside it too.

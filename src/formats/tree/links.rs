@@ -44,6 +44,13 @@ impl Target {
 }
 
 impl Tree {
+    /// The file of the image that opens at a place among the nodes.
+    pub fn image_at(&self, place: usize) -> Option<Target> {
+        let entry = self.image_files.binary_search_by_key(&place, |&(place, ..)| place).ok()?;
+        let (_, kind, address) = self.image_files[entry];
+        Some(Target::new(kind, self.string(address)))
+    }
+
     /// In order.
     pub fn links(&self) -> Vec<Link> {
         let (mut links, mut is_in_link) = (Vec::new(), false);

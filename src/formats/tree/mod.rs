@@ -27,6 +27,8 @@ pub struct Tree {
     /// What all spans point into.
     strings: String,
     section_names: Vec<String>,
+    /// The images that name a file, by their places among the nodes.
+    image_files: Vec<(usize, LinkKind, Span)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

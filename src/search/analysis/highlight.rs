@@ -4,19 +4,29 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::{Language, Stems, Token, fold, glyph_term, normalise, parts, scan, whole};
+use super::{
+    Language, MIN_PREFIX_LETTERS, Stems, Token, fold, glyph_term, normalise, parts, scan, whole,
+};
 
 #[derive(Default)]
 pub struct Highlighter {
     words: Vec<String>,
+    /// Folded. A query writes them as `warran*`.
+    starts: Vec<String>,
     /// The terms of scripts without spaces: pairs of characters, and characters that stand alone.
     glyphs: HashSet<String>,
 }
 
 impl Highlighter {
     pub fn new<'a>(queries: impl IntoIterator<Item = &'a str>) -> Self {
-        let (mut words, mut glyphs) = (Vec::new(), Vec::new());
+        let (mut words, mut starts, mut glyphs) = (Vec::new(), Vec::new(), Vec::new());
         for query in queries {
+            let starred = query.split_inclusive('*').filter_map(|piece| piece.strip_suffix('*'));
+            let last_words =
+                starred.filter_map(|text| text.rsplit(|c: char| !c.is_alphanumeric()).next());
+            starts.extend(
+                last_words.filter(|word| word.chars().count() >= MIN_PREFIX_LETTERS).map(fold),
+            );
             scan(&normalise(query), |token| match token {
                 Token::Word(word) => {
                     words.extend([word].into_iter().chain(parts(word)).map(str::to_owned))
@@ -29,7 +39,7 @@ impl Highlighter {
                 }
             });
         }
-        Self { words, glyphs: glyphs.iter().map(|glyphs| glyph_term(glyphs)).collect() }
+        Self { words, starts, glyphs: glyphs.iter().map(|glyphs| glyph_term(glyphs)).collect() }
     }
 
     /// All of the text in pieces, each with whether it matches.
@@ -56,7 +66,10 @@ impl Highlighter {
         };
         let wanted: HashSet<_> =
             self.telling_words(&languages).into_iter().flat_map(terms).collect();
-        let is_wanted = |word: &str| terms(word).iter().any(|term| wanted.contains(term));
+        let is_wanted = |word: &str| {
+            self.starts.iter().any(|start| fold(word).starts_with(start))
+                || terms(word).iter().any(|term| wanted.contains(term))
+        };
 
         let mut found: Vec<Range<usize>> = Vec::new();
         let mut mark = |piece: &str| {
@@ -113,6 +126,7 @@ mod tests {
             ("how is the refund paid", "The [Refunds] are [refunded] in the end"),
             ("resume", "Send a [résumé] to the desk"),
             ("retry email", "Set max[Retry]Count to the [e-mail]"),
+            ("warran* a*", "A [Warranty] and a warning"),
             ("the who", "[The] band"),
             ("Kinder", "Die Eltern gehen mit den [Kindern] und dem Hund über die große Straße"),
             ("备份数据", "先[备份数据]，准备好"),

@@ -15,7 +15,10 @@ pub use highlight::Highlighter;
 pub use language::{Guess, Language};
 pub use term_buffer::{TermBuffer, TermId};
 pub use terms::{Stems, glyph_term, is_acronym, parts, spelling, whole, without_prefixes};
-pub use words::{Token, normalise, scan};
+pub use words::{Token, is_glyph, normalise, scan};
+
+/// A shorter word before `*` matches only as a whole.
+pub const MIN_PREFIX_LETTERS: usize = 3;
 
 /// Gives a text's words as written, and its characters where it has no spaces.
 pub fn each_word(text: &str, mut hear: impl FnMut(&str)) {

@@ -61,7 +61,7 @@ fn char_at(text: &str, at: usize) -> char {
 
 /// Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Korean has spaces, but its endings join the
 /// word.
-pub(super) fn is_glyph(c: char) -> bool {
+pub fn is_glyph(c: char) -> bool {
     let is_southeast = matches!(c as u32, 0xe00..=0xeff | 0x1000..=0x109f | 0x1780..=0x17ff);
     let is_east = matches!(c as u32, 0x3005..=0x3007 | 0x3040..=0x9fff | 0xac00..=0xd7af);
     let is_rare_han = matches!(c as u32, 0xf900..=0xfaff | 0x20000..=0x323af);

@@ -10,7 +10,7 @@ use super::synonyms::Synonyms;
 use super::wording::{self, Kind, Wanted};
 use super::{Intent, Query, Term, everyday, prefixes, spelling, variants};
 use crate::search::analysis::{
-    self, Language, Stems, fold, folded_words, glyph_term, without_prefixes,
+    self, Language, MIN_PREFIX_LETTERS, Stems, fold, folded_words, glyph_term, without_prefixes,
 };
 use crate::search::index::{DocNumber, FIELDS, Scope};
 use crate::search::weights;
@@ -22,7 +22,6 @@ const MAX_CORRECTED: usize = 4;
 const MAX_DOCUMENTS_FOR_SPLITS: usize = 50;
 /// A word that more documents have is their own word, and needs no formal one.
 const MAX_DOCUMENTS_FOR_EVERYDAY: usize = 500;
-const MIN_PREFIX_LETTERS: usize = 3;
 
 struct Parser<'a> {
     scope: &'a Scope,

@@ -1,29 +1,49 @@
 //! The HTML of each node.
 
+use foldhash::HashMap;
 use html_escape::{encode_double_quoted_attribute as encode_attribute, encode_text_to_string};
 
+use super::Passage;
 use crate::formats::tree::{Alignment, Cell, Element, Node, Panel, Target, Tone, Tree};
 use crate::text::clip;
+use crate::web::writing::Writing;
 
 /// It does not tell a hidden document from a missing one.
 const DEAD_LINK: &str = "This link leads to nothing that can be shown here";
 const MAX_ADDRESS_CHARACTERS: usize = 200;
+/// A block's direction is told from no more of it than this.
+const SAMPLE_NODES: usize = 64;
+const SAMPLE_BYTES: usize = 1000;
 
-pub struct Writer<'a> {
-    pub tree: &'a Tree,
+/// What a document's HTML depends on beside its tree.
+pub struct Setting<'a> {
     /// Gives where a link leads, if anywhere.
-    pub address: &'a dyn Fn(&Target) -> Option<String>,
+    pub link: &'a dyn Fn(&Target) -> Option<String>,
+    /// Gives the address of the image at a node, if it can be shown.
+    pub picture: &'a mut dyn FnMut(usize) -> Option<String>,
+    /// Gives the address of another part.
+    pub part: &'a dyn Fn(usize) -> String,
+    pub passage: Option<&'a Passage>,
+    pub writing: Writing,
+}
+
+pub struct Writer<'a, 'b> {
+    pub tree: &'a Tree,
+    pub setting: &'a mut Setting<'b>,
+    /// The footnotes that stand in other parts, with those parts.
+    pub notes_elsewhere: HashMap<u32, usize>,
     pub html: String,
     /// Outermost first.
     pub opened: Vec<Element>,
 }
 
-impl Writer<'_> {
-    pub fn node(&mut self, node: Node) {
+impl Writer<'_, '_> {
+    /// `place` is the node's among the tree's.
+    pub fn node(&mut self, node: Node, place: usize) {
         match node {
-            Node::Open(element) => self.open(element),
+            Node::Open(element) => self.open(element, place),
             Node::Close(_) => self.close(),
-            Node::Text(text) => self.text(self.tree.string(text)),
+            Node::Text(text) => self.text_at(self.tree.string(text), place),
             Node::LineBreak => self.html += "<br>",
             Node::Edge if self.opened.last().is_some_and(|&element| is_line(element)) => {
                 self.html += " "
@@ -34,7 +54,9 @@ impl Writer<'_> {
             Node::Task { is_done: false } => self.html += r#"<span class="task">☐</span>"#,
             Node::Anchor(_) => {}
             Node::FootnoteReference(number) => {
-                self.html += &format!(r##"<sup><a href="#_note-{number}">{number}</a></sup>"##)
+                let part = self.notes_elsewhere.get(&number).map(|&part| (self.setting.part)(part));
+                let part = encode_attribute(part.as_deref().unwrap_or_default());
+                self.html += &format!(r#"<sup><a href="{part}#_note-{number}">{number}</a></sup>"#)
             }
         }
     }
@@ -45,7 +67,7 @@ impl Writer<'_> {
         }
     }
 
-    fn open(&mut self, element: Element) {
+    fn open(&mut self, element: Element, place: usize) {
         let attributes = match element {
             Element::Link(kind, address) => {
                 let tag = self.link(&Target::new(kind, self.tree.string(address)));
@@ -55,23 +77,62 @@ impl Writer<'_> {
             Element::Heading { section, .. } => {
                 format!(r#" id="{}""#, self.tree.section_name(section as usize))
             }
-            Element::List { start: Some(start), .. } => format!(r#" dir="auto" start="{start}""#),
-            Element::List { .. } | Element::Quote | Element::Table => r#" dir="auto""#.to_owned(),
+            Element::List { start: Some(start), .. } => format!(r#" start="{start}""#),
             Element::Cell(cell) => cell_attributes(cell),
             Element::Panel(Panel::Callout(tone)) => {
-                format!(r#" dir="auto" class="alert {}""#, class(tone))
+                format!(r#" class="alert {}""#, class(tone))
             }
             Element::Panel(Panel::Titled) => r#" class="panel""#.to_owned(),
             Element::Label => r#" class="label""#.to_owned(),
-            Element::Image => r#" class="image""#.to_owned(),
+            Element::Image => match (self.setting.picture)(place) {
+                Some(address) => {
+                    let words = self.words_in(place);
+                    let (source, words) = (encode_attribute(&address), encode_attribute(&words));
+                    self.html += &format!(r#"<img src="{source}" alt="{words}" loading="lazy">"#);
+                    " hidden".to_owned()
+                }
+                None => r#" class="image""#.to_owned(),
+            },
             Element::Footnote(number) => format!(r#" class="footnote" id="_note-{number}""#),
             _ => String::new(),
         };
-        self.html.extend(["<", self.name(element), &attributes, ">"]);
+        let direction = self.direction(element, place);
+        self.html.extend(["<", self.name(element), &attributes, direction, ">"]);
         if let Element::Footnote(number) = element {
             self.html += &format!("<sup>{number}</sup>");
         }
         self.opened.push(element);
+    }
+
+    /// The attribute, for a block of a document that has words of both directions.
+    fn direction(&self, element: Element, place: usize) -> &'static str {
+        let follows_outer = matches!(element, Element::Item | Element::Row { .. });
+        let writing = self.setting.writing;
+        if !writing.is_mixed || element.is_inline() || follows_outer {
+            return "";
+        }
+        match writing.direction_of(&self.words_in(place)) {
+            "rtl" if element != Element::CodeBlock => r#" dir="rtl""#,
+            _ => r#" dir="ltr""#,
+        }
+    }
+
+    /// The first words in the element that opens at a place.
+    fn words_in(&self, place: usize) -> String {
+        let (mut words, mut depth) = (String::new(), 0);
+        for &(node, _) in self.tree.nodes()[place..].iter().take(SAMPLE_NODES) {
+            match node {
+                Node::Open(_) => depth += 1,
+                Node::Close(_) if depth <= 1 => break,
+                Node::Close(_) => depth -= 1,
+                Node::Text(text) if words.is_empty() => words += self.tree.string(text),
+                Node::Text(text) if words.len() < SAMPLE_BYTES => {
+                    words.extend([" ", self.tree.string(text)])
+                }
+                _ => {}
+            }
+        }
+        words
     }
 
     /// Of an element that stands in those that are open.
@@ -108,13 +169,38 @@ impl Writer<'_> {
     }
 
     fn link(&self, target: &Target) -> String {
-        match (self.address)(target) {
+        match (self.setting.link)(target) {
             Some(address) => format!(r#"<a href="{}">"#, encode_attribute(&address)),
             None => {
                 let written = encode_attribute(clip(&target.address, MAX_ADDRESS_CHARACTERS));
                 format!(r#"<a class="dead" title="{DEAD_LINK}: {written}">"#)
             }
         }
+    }
+
+    /// What lies in the passage is highlighted.
+    fn text_at(&mut self, text: &str, place: usize) {
+        let is_here =
+            |Passage { extent, .. }: &&Passage| (extent.start.0..=extent.end.0).contains(&place);
+        let Some(Passage { extent, highlighter }) = self.setting.passage.filter(is_here) else {
+            return self.text(text);
+        };
+        let start = if extent.start.0 == place { extent.start.1 } else { 0 };
+        let end = if extent.end.0 == place { extent.end.1 } else { text.len() };
+        self.text(&text[..start]);
+        // A table may hold blanks between its cells, but no element.
+        if text[start..end].trim_ascii().is_empty() {
+            return self.text(&text[start..]);
+        }
+        let id = if extent.start.0 == place { r#" id="_passage""# } else { "" };
+        self.html.extend([r#"<span class="passage""#, id, ">"]);
+        for (piece, is_match) in highlighter.split(&text[start..end]) {
+            self.html += if is_match { "<mark>" } else { "" };
+            encode_text_to_string(piece, &mut self.html);
+            self.html += if is_match { "</mark>" } else { "" };
+        }
+        self.html += "</span>";
+        self.text(&text[end..]);
     }
 
     /// A web address in prose is a link.

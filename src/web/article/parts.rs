@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::markup::Writer;
-use crate::formats::tree::{Element, Node, Target, Tree};
+use foldhash::HashMap;
 
-pub const PART_BYTES: usize = 64 << 10;
+use super::markup::{Setting, Writer};
+use crate::formats::tree::{Element, Node, Tree};
+
+pub const PART_BYTES: usize = 512 << 10;
 /// What a node without text counts for.
 const NODE_BYTES: usize = 2;
 
@@ -60,33 +62,45 @@ impl<'a> Parts<'a> {
         self.starts.partition_point(|start| start.section <= section) - 1
     }
 
+    pub fn holding_node(&self, node: usize) -> usize {
+        self.starts.partition_point(|start| start.node <= node) - 1
+    }
+
     /// The places in the outline of the sections that start in a part.
     pub fn sections_of(&self, part: usize) -> Range<usize> {
         let start = |part: usize| self.starts.get(part).map_or(usize::MAX, |start| start.section);
         start(part)..start(part.saturating_add(1))
     }
 
-    /// Each section's name is an `id`. `address` gives where a link leads, if anywhere.
-    pub fn html(&self, part: usize, address: &dyn Fn(&Target) -> Option<String>) -> Option<String> {
+    /// Each section's name is an `id`.
+    pub fn html(&self, part: usize, setting: &mut Setting) -> Option<String> {
         let (start, nodes) = (self.starts.get(part)?, self.tree.nodes());
         let end = self.starts.get(part + 1).map_or(nodes.len(), |next| next.node);
+        let (tree, notes_elsewhere) = (self.tree, self.notes_outside(start.node..end));
         let mut writer =
-            Writer { tree: self.tree, address, html: String::new(), opened: Vec::new() };
+            Writer { tree, setting, notes_elsewhere, html: String::new(), opened: Vec::new() };
         for (element, head) in &start.opened {
-            let is_heading = |node: &Node| matches!(node, Node::Open(Element::Heading { .. }));
-            let head = nodes[head.clone()].iter().map(|&(node, _)| node);
-            for node in [Node::Open(*element)].into_iter().chain(head) {
+            let repeated = head.clone().map(|place| (nodes[place].0, place));
+            for (node, place) in [(Node::Open(*element), head.start)].into_iter().chain(repeated) {
                 // A section's anchor is where it starts, and nowhere else.
-                writer.node(if is_heading(&node) {
-                    Node::Open(Element::BoldHeading)
-                } else {
-                    node
-                });
+                let is_heading = matches!(node, Node::Open(Element::Heading { .. }));
+                writer
+                    .node(if is_heading { Node::Open(Element::BoldHeading) } else { node }, place);
             }
         }
-        nodes[start.node..end].iter().for_each(|&(node, _)| writer.node(node));
+        (start.node..end).for_each(|place| writer.node(nodes[place].0, place));
         (0..writer.opened.len()).for_each(|_| writer.close());
         Some(writer.html)
+    }
+
+    /// The footnotes that start outside some nodes, each with its part.
+    fn notes_outside(&self, nodes: Range<usize>) -> HashMap<u32, usize> {
+        let all = self.tree.nodes();
+        let note = |place: usize| match all[place].0 {
+            Node::Open(Element::Footnote(number)) => Some((number, self.holding_node(place))),
+            _ => None,
+        };
+        (0..nodes.start).chain(nodes.end..all.len()).filter_map(note).collect()
     }
 }
 

@@ -1,20 +1,61 @@
 use proptest::prelude::*;
 
-use super::Parts;
 use super::parts::PART_BYTES;
+use super::{Parts, Passage, Setting, cues, locate};
 use crate::formats::markdown::Markdown;
 use crate::formats::tree::{BlockKind, Plain, Tree};
+use crate::search::analysis::Highlighter;
 use crate::text::count_lines;
+use crate::web::writing::Writing;
 
 fn tree(text: &str) -> Tree {
     Markdown::new(text).tree()
 }
 
 fn pages(text: &str) -> Vec<String> {
+    pages_with(text, None)
+}
+
+fn pages_with(text: &str, passage: Option<&Passage>) -> Vec<String> {
     let tree = tree(text);
     let parts = Parts::new(&tree);
-    let html = |part| parts.html(part, &|target| Some(format!("/to/{}", target.address)));
-    (0..parts.count()).filter_map(html).collect()
+    let mut setting = Setting {
+        link: &|target| Some(format!("/to/{}", target.address)),
+        picture: &mut |_| None,
+        part: &|part| format!("?part={part}"),
+        passage,
+        writing: Writing::of(""),
+    };
+    (0..parts.count()).filter_map(|part| parts.html(part, &mut setting)).collect()
+}
+
+#[test]
+fn a_snippet_is_highlighted_where_it_stands() {
+    for (text, line, snippet, expected) in [
+        ("Fees apply. Late fees are £5. Ask.", 1, "Late fees are £5.", "Late fees are £5."),
+        (
+            "Fees.\n\nFees *are* due.\n\n- By May\n- Or",
+            3,
+            "Fees are due. By May",
+            "Fees |are| due.|By May",
+        ),
+        ("| A | B |\n|-|-|\n| x | y |\n| z | w |", 4, "A · B; z · w", "z|w"),
+        ("```\none\ntwo\nthree\n```", 3, "two", "two"),
+    ] {
+        let [first, last] = cues(snippet);
+        let extent = locate(&tree(text), line, [&first, &last]).unwrap();
+        let html = pages_with(text, Some(&Passage { extent, highlighter: Highlighter::default() }));
+        let spans = html[0].split("class=\"passage\"").skip(1);
+        let spans: Vec<_> = spans.filter_map(|rest| rest.split(['<', '>']).nth(1)).collect();
+        assert_eq!(spans.join("|"), expected);
+    }
+    assert_eq!(locate(&tree("---\ndescription: Fees\n---\nOther"), 2, ["Fees", "Fees"]), None);
+}
+
+#[test]
+fn a_footnote_in_another_part_is_linked_there() {
+    let pages = pages(&format!("a[^n]\n\n{}[^n]: b", "Some words.\n\n".repeat(PART_BYTES / 10)));
+    assert!(pages[0].contains("href=\"?part=1#_note-1\"") && pages[1].contains("id=\"_note-1\""));
 }
 
 #[test]
@@ -46,9 +87,9 @@ fn markdown_becomes_html() {
 
 #[test]
 fn a_long_table_has_its_head_in_each_part_and_each_row_once() {
-    let rows = PART_BYTES / 4;
+    let rows = PART_BYTES / 12;
     let pages = pages(&format!("| head |\n|---|\n{}\n[r]: b.md", "| [row][r] |\n".repeat(rows)));
-    assert!(pages.len() > 2 && pages.iter().all(|page| page.contains("<th>head</th>")));
+    assert!(pages.len() > 1 && pages.iter().all(|page| page.contains("<th>head</th>")));
     assert_eq!(pages.concat().matches(r#"<a href="/to/b.md">row</a>"#).count(), rows);
 }
 

@@ -60,8 +60,8 @@ pub enum Meaning {
 pub struct Words {
     pub text: String,
     pub link: Option<Target>,
-    /// The description of an image that comes before them.
-    pub image: Option<String>,
+    /// The description and file of an image that comes before them.
+    pub image: Option<(String, Option<Target>)>,
 }
 
 impl Words {

@@ -80,7 +80,10 @@ fn directive(scanner: &mut Scanner) -> Option<()> {
     let said = said.join("; ");
     let meaning = match name {
         "include" => Meaning::Span(Words::linking(argument, Target::new(LinkKind::File, argument))),
-        "figure" | "image" => Meaning::Span(Words { image: Some(said), ..Words::default() }),
+        "figure" | "image" => {
+            let file = Target::new(LinkKind::Url, argument);
+            Meaning::Span(Words { image: Some((said, Some(file))), ..Words::default() })
+        }
         _ => {
             // A grid's argument is its numbers of columns.
             let has_title = !argument.is_empty() && name != "grid";

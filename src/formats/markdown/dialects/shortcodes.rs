@@ -39,8 +39,10 @@ pub fn meaning(name: &str, arguments: &Arguments, is_paired: bool, starts_line: 
     if is(IMAGES) {
         let description =
             arguments.get(&["alt"]).map(str::to_owned).or_else(|| said.take_last_unnamed());
-        let words =
-            Words { text: said.rest(), link: None, image: description.or(Some(String::new())) };
+        let file = arguments.get(&["src"]).or(arguments.first());
+        let file = file.map(|file| Target::new(LinkKind::File, file));
+        let image = Some((description.unwrap_or_default(), file));
+        let words = Words { text: said.rest(), link: None, image };
         return if is_paired { Meaning::Span(words) } else { Meaning::Words(words) };
     }
     if is(CALLOUTS) || tone(&lower).is_some() && is_paired && starts_line {

@@ -6,7 +6,7 @@ use pulldown_cmark::{self as cmark, CodeBlockKind, Event, LinkType, Tag, TagEnd}
 
 use super::Reader;
 use crate::formats::markdown::dialects::{self, Words};
-use crate::formats::tree::{Alignment, Cell, Element, Handle, LinkKind, Node, Panel};
+use crate::formats::tree::{Alignment, Cell, Element, Handle, LinkKind, Node, Panel, Target};
 use crate::model::path;
 
 pub enum Within {
@@ -216,7 +216,8 @@ impl Reader<'_> {
         let is_note = path::is_markdown(file) || is_wiki && !path::has_file_extension(file);
         let handle = match is_note {
             true => self.start_link(link_type, address),
-            false => self.tree.open(Element::Image),
+            false if is_wiki => self.tree.open_image(Some(&Target::new(LinkKind::Name, file))),
+            false => self.open_image(address),
         };
         if written.starts_with("![]")
             && !address.starts_with("data:")

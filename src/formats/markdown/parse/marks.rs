@@ -78,6 +78,11 @@ impl Reader<'_> {
         (target.kind == LinkKind::Url || !target.address.is_empty()).then_some(target)
     }
 
+    pub fn open_image(&mut self, written: &str) -> Handle {
+        let file = self.target(written);
+        self.tree.open_image(file.as_ref())
+    }
+
     pub fn words(&mut self, words: &Words) {
         self.image(words);
         let link = self.open_link_of(words);
@@ -114,7 +119,7 @@ impl Reader<'_> {
                     Tag::Emphasis => self.tree.open(Element::Emphasis),
                     Tag::Strong => self.tree.open(Element::Strong),
                     Tag::Strikethrough => self.tree.open(Element::Struck),
-                    Tag::Image { .. } => self.tree.open(Element::Image),
+                    Tag::Image { dest_url, .. } => self.open_image(&dest_url),
                     Tag::Link { dest_url, .. } if let Some(target) = self.target(&dest_url) => {
                         self.tree.open_link(target.kind, &target.address)
                     }
@@ -207,8 +212,8 @@ impl Reader<'_> {
     }
 
     fn image(&mut self, words: &Words) {
-        if let Some(description) = &words.image {
-            let image = self.tree.open(Element::Image);
+        if let Some((description, file)) = &words.image {
+            let image = self.tree.open_image(file.as_ref());
             self.tree.show(description);
             self.tree.close(image);
         }

@@ -81,8 +81,11 @@ impl Reader<'_> {
             self.html.name(tag, &mut self.tree);
             return self.unnamed_prose(tag.written);
         }
-        let link = tag.attribute("href").and_then(|href| self.target(href.trim()));
+        let [link, file] = ["href", "src"]
+            .map(|name| tag.attribute(name).and_then(|address| self.target(address.trim())));
+        let before = self.tree.node_count();
         self.html.tag(tag, link, after.is_some(), &mut self.tree);
+        self.tree.set_image_file(before, file.as_ref());
     }
 
     /// `<your-name>` and "the <style> tag" are prose, which would vanish or hide all that follows.
