@@ -7,6 +7,7 @@
 
 mod access;
 mod answers;
+mod architecture;
 mod browse;
 mod cli;
 mod corpus;
