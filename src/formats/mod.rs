@@ -11,4 +11,4 @@ pub use format::{Format, may_be_document};
 
 /// Stored with each document's facts. Raise it when the same text would give other facts, such as
 /// another title or restriction: every index then reads its files again.
-pub const PARSER_VERSION: u32 = 2;
+pub const PARSER_VERSION: u32 = 3;

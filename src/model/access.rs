@@ -1,4 +1,4 @@
-//! What is stored about who may read a document. `crate::access` decides it.
+//! What is stored about who may read a document. The `access` module decides it.
 
 use std::sync::{Arc, LazyLock};
 

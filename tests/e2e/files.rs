@@ -23,7 +23,7 @@ fn every_encoding_and_line_end_gives_the_same_text() {
     for (path, _) in files {
         assert_eq!(reader.read(&uri(path.trim_end_matches(".md"))), plain, "{path}");
     }
-    assert_eq!(rows(&reader.search("orchard")["matches"], "title line copies"), ["Grüße 🌿 6 4"]);
+    assert_eq!(rows(&reader.search("orchard")["matches"], "title line"), ["Grüße 🌿 6"; 5]);
     assert_eq!(site.problems(), NONE);
 }
 

@@ -76,7 +76,7 @@ impl EditionPath {
                 names.push(parted.edition.take_end(folder).to_owned());
             }
         }
-        let name = parted.edition.take_end(path::file_name(&lower));
+        let name = parted.edition.take_end(without_counter(path::file_name(&lower)));
         parted.inner.push(name.to_owned());
         parted
     }
@@ -94,6 +94,11 @@ impl EditionPath {
         let mut hasher = DefaultHasher::new();
         name.or(self.inner.last().map(String::as_str)).hash(&mut hasher);
         hasher.finish() as u32
+    }
+
+    /// In lower case, without its extension and what names its edition.
+    pub fn into_file_name(mut self) -> Option<String> {
+        self.inner.pop()
     }
 
     /// The path without what names its edition.
@@ -185,6 +190,12 @@ impl Edition {
         let mut starts = name.match_indices(GAPS).map(|(at, _)| name.split_at(at));
         starts.find(|(rest, end)| !rest.is_empty() && self.take(end)).map_or(name, |(rest, _)| rest)
     }
+}
+
+/// Without the ` (2)` that a browser or a file manager gives a second file of one name.
+fn without_counter(name: &str) -> &str {
+    let counted = name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("));
+    counted.filter(|(_, number)| number.parse::<u8>().is_ok()).map_or(name, |(name, _)| name)
 }
 
 fn is_among(word: &str, list: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Folding older editions and duplicates into the current page.
 //!
-//! Two documents are copies if they have one title, and either the same text or the same path but
-//! for what names an edition. Only the caller's own documents are compared.
+//! Two documents are copies if they have one title, and either the same text and file name or the
+//! same path, but for what names an edition. Only the caller's own documents are compared.
 
 use std::cmp::Reverse;
 
@@ -102,12 +102,23 @@ impl<'a> Copies<'a> {
         let paths: Vec<_> = docs.iter().map(path).collect();
         let mut groups = HashMap::<_, Vec<_>>::default();
         for ((&doc, path), current) in docs.iter().zip(&paths).zip(current_pages(&paths)) {
-            groups
-                .entry(self.scope.document(docs[current]).hash)
-                .or_default()
-                .push((doc, &path.edition));
+            let current = &**self.scope.document(docs[current]);
+            groups.entry(current.hash).or_default().push((current, doc, &path.edition));
         }
-        groups.into_values().filter(|group| group.len() > 1).for_each(|group| self.choose(group));
+        for same_text in groups.into_values().filter(|group| group.len() > 1) {
+            // A copy under another name is about another subject, as a template is before it is filled in.
+            let mut by_name = HashMap::<_, Vec<_>>::default();
+            for (current, doc, edition) in same_text {
+                by_name
+                    .entry(EditionPath::of(current.local_path()).into_file_name())
+                    .or_default()
+                    .push((doc, edition));
+            }
+            by_name
+                .into_values()
+                .filter(|group| group.len() > 1)
+                .for_each(|group| self.choose(group));
+        }
     }
 
     /// Keeps the edition that is asked for and the current page; else the current page, and an

@@ -162,7 +162,8 @@ pub(super) fn says(key: Key, value: &str) -> Says {
         Key::Access if is_one_of(value, &[Audience::PUBLIC]) => return Says::Open,
         Key::Access => return Says::Closed,
         Key::Visibility if is_one_of(value, NOT_FOR_ALL) => return Says::Closed,
-        Key::Visibility => return Says::Nothing,
+        Key::Public if is_one_of(value, NO) => return Says::Closed,
+        Key::Visibility | Key::Public => return Says::Nothing,
         Key::PublishDate => {
             return moment(value).map_or(Says::Unclear("a date such as 2026-03-01"), Says::From);
         }
@@ -208,6 +209,7 @@ mod tests {
             "private: true",
             "Confidential: yes",
             "publish: false",
+            "public: false",
             "visibility: Private",
             "ac\u{200b}cess: staff",
             "params:\n  private: true",

@@ -10,17 +10,19 @@ pub enum Key {
     Confidential,
     Published,
     Publish,
+    Public,
     Visibility,
     PublishDate,
 }
 
-const NAMES: [(Key, &str); 8] = [
+const NAMES: [(Key, &str); 9] = [
     (Key::Access, "access"),
     (Key::Draft, "draft"),
     (Key::Private, "private"),
     (Key::Confidential, "confidential"),
     (Key::Published, "published"),
     (Key::Publish, "publish"),
+    (Key::Public, "public"),
     (Key::Visibility, "visibility"),
     (Key::PublishDate, "publishdate"),
 ];
