@@ -8,8 +8,10 @@ use crate::model::dating::day_at_start;
 use crate::model::{Document, path};
 use crate::{Error, Result};
 
+type Relation = fn(Ordering) -> bool;
+
 /// Each with the orderings that it looks for; `!=` holds where none is found. Longer ones come first.
-const OPERATORS: [(&str, fn(Ordering) -> bool); 7] = [
+const OPERATORS: [(&str, Relation); 7] = [
     ("!=", Ordering::is_eq),
     ("<=", Ordering::is_le),
     (">=", Ordering::is_ge),
@@ -24,7 +26,7 @@ const DATE: &str = "date";
 pub struct Condition {
     /// In lower case.
     pub key: String,
-    holds: fn(Ordering) -> bool,
+    holds: Relation,
     /// No value of the key may meet it.
     is_negated: bool,
     value: Value,

@@ -71,7 +71,8 @@ pub fn parse(
         let is_exact = exact.contains(&fold(&wanted.text));
         let is_dropped = has_content && !is_exact && wanted.is_function_word(language);
         if !is_dropped && seen.insert(wanted.forms(&scope.languages)) {
-            parser.add(wanted, is_exact, &joined)?;
+            let term = parser.look_up(wanted, is_exact, &joined)?;
+            parser.query.terms.push(term);
         }
     }
     // A particle has no term of its own, so "login" would count no more than "log".
@@ -118,18 +119,18 @@ impl Parser<'_> {
         Ok(joined)
     }
 
-    fn add(&mut self, wanted: &Wanted, is_exact: bool, joined: &[Joined]) -> Result<()> {
+    /// Returns a word's own term, and adds those of what may stand for it.
+    fn look_up(&mut self, wanted: &Wanted, is_exact: bool, joined: &[Joined]) -> Result<Term> {
         self.query.words.extend(wanted.place.map(|_| wanted.text.clone()));
         let word = fold(&wanted.text);
         // "Long" in "how long" asks for a time, and is not the subject.
         let is_asking =
             wanted.place.is_some_and(|place| self.query.intent.asking_words.contains(&place));
         if wanted.is_acronym && wanted.looks_like_function_word(self.language) {
-            let term = Term::with_forms(self.scope, wanted, vec![glyph_term(&wanted.text)])?;
-            return Ok(self.query.terms.push(term));
+            return Term::with_forms(self.scope, wanted, vec![glyph_term(&wanted.text)]);
         }
         if is_exact || matches!(wanted.kind, Kind::Derived | Kind::Glyphs) {
-            return Ok(self.query.terms.push(Term::of(self.scope, wanted)?));
+            return Term::of(self.scope, wanted);
         }
         let mut forms = wanted.forms(&self.scope.languages);
         forms.extend(variants::spellings(&word).iter().map(|other| english_term(other)));
@@ -162,7 +163,7 @@ impl Parser<'_> {
                 self.query.unknown.push(wanted.text.clone());
             }
         }
-        Ok(self.query.terms.push(term))
+        Ok(term)
     }
 
     /// Adds the words that documents use for a word, its compounds, and it without prefixes. True
