@@ -14,6 +14,8 @@ pub mod pages;
 #[cfg(feature = "formats")]
 mod pdf;
 mod plain_text;
+#[cfg(feature = "formats")]
+mod superscript;
 
 pub use outcome::{Converted, Fault, MAX_SOURCE_BYTES, Outcome};
 pub use plain_text::NOT_UTF8;

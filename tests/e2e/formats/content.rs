@@ -177,6 +177,35 @@ fn a_csv_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_comma_in_a_price_or_a_title_is_no_delimiter() {
+    let table = "| Item | Price, net |\n| --- | --- |\n| Hose | 12,50 |\n";
+    let rows = "Item;Price, net\r\nHose;12,50\r\n";
+    assert_eq!(converted("csv", rows), table);
+    assert_eq!(
+        converted("csv", format!("Prices, May;\n{rows}")),
+        format!("Prices, May\n\n{table}")
+    );
+    assert_eq!(converted("csv", "sep=,\na;b,c\n"), "| a;b | c |\n| --- | --- |\n");
+    assert_eq!(
+        converted("csv", "Item,Note\nHose,a;b\n"),
+        "| Item | Note |\n| --- | --- |\n| Hose | a;b |\n"
+    );
+    assert_eq!(converted("csv", ",May\nHose,12\n"), "|  | May |\n| --- | --- |\n| Hose | 12 |\n");
+}
+
+#[test]
+fn numbers_keep_their_meaning() {
+    let power = run("", "10") + &run("<w:vertAlign w:val='superscript'/>", "-2");
+    assert_eq!(converted("docx", word_with(&paragraph("", &power), &[])), "10⁻²\n");
+    let power = shape("", 0, "10</a:t></a:r><a:r><a:rPr baseline='30000'/><a:t>2");
+    assert_mentions(converted("pptx", slides(&[("", power)], "")), "10²");
+    assert_eq!(
+        converted("html", "<ol><li>10<sup>2</sup><li value=7>1<sup>st</sup><li>Last</ol>"),
+        "1. 10²\n- 7\\. 1st\n- 8\\. Last\n"
+    );
+}
+
+#[test]
 fn a_web_page_loses_scripts_navigation_and_what_is_hidden() {
     let page = b"<meta charset=iso-8859-1><title>Caf\xe9</title><style>/* a */ .x, p[lang=la] { display: none }\
         @media print { .y { display: none } }</style><nav>narwhal</nav><script>narwhal</script><!-- narwhal -->\

@@ -144,7 +144,11 @@ pub fn line(size: u32, height: u32, text: &str) -> String {
     format!("BT /Plain {size} Tf 72 {height} Td ({text}) Tj ET\n")
 }
 
-/// Each page's drawing instructions. They may use the layer `/Off`, which is switched off.
+/// What follows this in a page's instructions is its annotations.
+pub const ANNOTATIONS: &str = "%annotations";
+
+/// Each page's drawing instructions. They may use the layer `/Off`, which is switched off, the font
+/// `/Even`, whose letters are 0.6 of its size wide, and the see-through state `/Faint`.
 pub fn pdf(pages: &[String]) -> Vec<u8> {
     let stream = |keys: &str, data: &str| {
         format!("<< {keys} /Length {} >>\nstream\n{data}\nendstream", data.len())
@@ -161,11 +165,18 @@ pub fn pdf(pages: &[String]) -> Vec<u8> {
             "x",
         ),
     ];
+    let even = format!(
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /FirstChar 32 /LastChar 126 /Widths [{}] >>",
+        "600 ".repeat(95)
+    );
     for drawing in pages {
+        let annotations = drawing.split_once(ANNOTATIONS).map_or("", |(_, all)| all);
+        let drawing = drawing.split(ANNOTATIONS).next().unwrap();
         let picture = if drawing.contains(PICTURE) { "/XObject << /Scan 5 0 R >>" } else { "" };
         objects.push(format!(
-            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {} 0 R \
-             /Resources << /Font << /Plain 3 0 R >> /Properties << /Off 4 0 R >> {picture} >> >>",
+            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Annots [{annotations}] /Contents {} 0 R \
+             /Resources << /Font << /Plain 3 0 R /Even {even} >> /ExtGState << /Faint << /ca 0.3 >> >> \
+             /Properties << /Off 4 0 R >> {picture} >> >>",
             objects.len() + 2
         ));
         objects.push(stream("", drawing));

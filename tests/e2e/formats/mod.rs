@@ -4,6 +4,7 @@ mod content;
 mod faults;
 mod files;
 mod life;
+mod unreadable;
 
 use crate::support::*;
 

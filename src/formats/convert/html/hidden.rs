@@ -6,8 +6,11 @@ use scraper::{ElementRef, Html, Selector};
 /// A style sheet in another file is not read, so its usual classes for hiding are listed too.
 const NOT_TEXT: &str = "head, script, style, template, noscript, iframe, object, svg, canvas, audio, \
     video, select, datalist, textarea, noembed, noframes, rp, nav, body > footer, dialog:not([open]), \
-    [hidden], [aria-hidden=true], [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=menu], \
+    [hidden], [popover], [aria-hidden=true], [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=menu], \
     .hidden, .d-none, .sr-only, .visually-hidden";
+
+/// So far to the left or up, in any unit, nobody can scroll.
+const OFF_SCREEN: f32 = -999.0;
 
 pub struct Hidden(Vec<Selector>);
 
@@ -24,6 +27,7 @@ impl Hidden {
 
     pub fn has(&self, element: ElementRef) -> bool {
         element.attr("style").is_some_and(hides)
+            || has_no_size(element)
             || self.0.iter().any(|selector| selector.matches(&element))
     }
 }
@@ -44,7 +48,9 @@ fn add_hiding_rules(css: &str, selectors: &mut Vec<Selector>) {
                     Ok::<_, ParseError<()>>(inner.slice_from(start))
                 });
                 let body = body.unwrap_or_default();
-                if matches!(head, "@media screen" | "@media all") || head.starts_with("@layer") {
+                if matches!(head, "@media screen" | "@media only screen" | "@media all")
+                    || head.starts_with("@layer")
+                {
                     add_hiding_rules(body, selectors);
                 } else if hides(body) {
                     // One selector that is not understood must not spoil the others.
@@ -67,16 +73,29 @@ fn add_hiding_rules(css: &str, selectors: &mut Vec<Selector>) {
 
 fn hides(declarations: &str) -> bool {
     let compact = declarations.replace(char::is_whitespace, "").to_ascii_lowercase();
-    compact.split(';').any(|declaration| {
-        let declaration = declaration.rsplit("*/").next().unwrap_or_default();
-        let declaration = declaration.split(['!', '/']).next().unwrap_or_default();
-        matches!(
-            declaration,
-            "display:none"
-                | "visibility:hidden"
-                | "visibility:collapse"
-                | "opacity:0"
-                | "mso-hide:all"
-        )
+    let settings = compact.split(';').filter_map(|declaration| {
+        let declaration = declaration.rsplit("*/").next()?;
+        declaration.split(['!', '/']).next()?.split_once(':')
+    });
+    let is_cropped = settings.clone().any(|it| matches!(it, ("overflow" | "overflow-y", "hidden")));
+    settings.clone().any(|(name, value)| match (name, value) {
+        ("display", "none") | ("visibility", "hidden" | "collapse") | ("mso-hide", "all") => true,
+        ("opacity", _) => amount(value) == Some(0.0),
+        ("height" | "max-height", _) => is_cropped && amount(value) == Some(0.0),
+        ("left" | "top" | "text-indent", _) => amount(value).is_some_and(|it| it <= OFF_SCREEN),
+        _ => false,
     })
+}
+
+/// Containers often have no size of type, and give their children one again.
+fn has_no_size(element: ElementRef) -> bool {
+    let style = element.attr("style").unwrap_or_default().to_ascii_lowercase();
+    let mut settings = style.split(';').filter_map(|declaration| declaration.split_once(':'));
+    settings.any(|(name, value)| name.trim() == "font-size" && amount(value.trim()) == Some(0.0))
+        && element.child_elements().next().is_none()
+}
+
+/// A CSS value without its unit.
+fn amount(value: &str) -> Option<f32> {
+    value.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%').parse().ok()
 }

@@ -10,6 +10,7 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use scraper::{ElementRef, Html};
 
 use super::outcome::Fault;
+use super::superscript;
 use hidden::Hidden;
 
 /// Browsers stop at the same depth.
@@ -115,6 +116,15 @@ impl<'a> Flow<'a> {
             "code" | "kbd" | "samp" | "tt" => {
                 self.children(element, Style { code: true, ..style })?
             }
+            "sup" => {
+                let start = self.words.len();
+                self.children(element, style)?;
+                for word in self.words.iter_mut().skip(start) {
+                    if let Inline::Text { text, .. } = word {
+                        *text = superscript::raise(text);
+                    }
+                }
+            }
             "a" => self.link(element, style)?,
             name @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6") => {
                 let mut blocks = self.inside(element, style)?.finish();
@@ -168,18 +178,26 @@ impl<'a> Flow<'a> {
             (_, Some("I")) => MarkerKind::UpperRoman,
             _ => MarkerKind::Decimal,
         };
-        let mut items = Vec::<ListItem>::new();
+        let number =
+            |element: ElementRef, name| Some(u64::from(element.attr(name)?.parse::<u32>().ok()?));
+        let start = number(list, "start").unwrap_or(1);
+        let (mut items, mut next) = (Vec::<ListItem>::new(), start);
         for child in self.shown_children(list) {
             let mut flow = Self::new(self.hidden, self.depth + 1);
             flow.element(child, style)?;
             match items.last_mut() {
                 // Editors put a sublist beside its item.
                 Some(last) if child.value().name() != "li" => last.blocks.extend(flow.finish()),
-                _ => items.push(ListItem { blocks: flow.finish(), marker_label: None }),
+                _ => {
+                    let own = number(child, "value").unwrap_or(next);
+                    let is_out_of_turn = own != start + items.len() as u64;
+                    let marker_label = is_out_of_turn.then(|| marker.label(own));
+                    items.push(ListItem { blocks: flow.finish(), marker_label });
+                    next = own + 1;
+                }
             }
         }
-        let start = list.attr("start").and_then(|start| start.parse::<u32>().ok()).unwrap_or(1);
-        Ok(Block::List(List { marker, start: start.into(), items }))
+        Ok(Block::List(List { marker, start, items }))
     }
 
     fn table(&mut self, table: ElementRef, style: Style) -> Result<(), Fault> {

@@ -18,8 +18,12 @@ impl Writer {
             return parts.join("\n\n");
         }
         let mut rows = self.filled_rows(table);
-        // A title or a remark above the header stands alone in its row.
-        let is_title = |row: &&Vec<String>| row.iter().filter(|cell| !cell.is_empty()).count() == 1;
+        // A title or a remark above the header stands alone in its row. But so does the header
+        // of two columns whose corner is empty.
+        let is_title = |row: &&Vec<String>| match &row[..] {
+            [corner, _] if corner.is_empty() => false,
+            _ => row.iter().filter(|cell| !cell.is_empty()).count() == 1,
+        };
         let titles = rows.iter().take_while(is_title).count();
         let mut parts: Vec<_> = rows.drain(..titles).map(|row| row.concat()).collect();
         parts.iter_mut().for_each(escape::guard_start);

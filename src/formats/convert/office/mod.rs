@@ -1,11 +1,13 @@
 //! Word, PowerPoint, Excel, OpenDocument and CSV. `anydoc` reads them, but it reads hidden content
 //! too, so it is given a copy of the file from which that has been taken out.
 
+mod csv;
 mod open_document;
 mod package;
 mod slides;
 mod styles;
 mod word;
+mod word_colours;
 mod xml;
 
 use anydoc::ConvertError;
@@ -23,7 +25,7 @@ pub fn read(format: Format, bytes: &[u8]) -> Result<Document, Fault> {
         Format::Xlsx => (anydoc::Format::Excel, |parts| mark_flattened_cells(parts)),
         Format::Odt => (anydoc::Format::Odt, |parts| open_document::remove_hidden(parts)),
         Format::Ods => (anydoc::Format::Ods, |parts| open_document::remove_hidden(parts)),
-        _ => return read_csv(bytes),
+        _ => return csv::read(bytes),
     };
     let mut package = Package::unpack(bytes)?;
     if format == Format::Pptx {
@@ -34,19 +36,6 @@ pub fn read(format: Format, bytes: &[u8]) -> Result<Document, Fault> {
     let shown = Package::pack(parts).map_err(Fault::damaged)?;
     drop(package);
     Ok(anydoc::to_document(&shown, kind)?)
-}
-
-fn read_csv(bytes: &[u8]) -> Result<Document, Fault> {
-    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
-    // Excel's own encoding, in the West.
-    let text = if is_lossy { encoding_rs::WINDOWS_1252.decode(bytes).0 } else { text };
-    if text.contains('\0') {
-        return Err(Fault::Binary);
-    }
-    // A first line such as `sep=;` is a hint to Excel.
-    let rows =
-        text.split_once('\n').filter(|(first, _)| first.starts_with("sep=") && first.len() < 7);
-    Ok(anydoc::to_document(rows.map_or(&*text, |(_, rows)| rows).as_bytes(), anydoc::Format::Csv)?)
 }
 
 /// `anydoc` leaves out the sheets, rows and columns that are marked hidden. Those of no height or

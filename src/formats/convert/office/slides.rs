@@ -3,6 +3,7 @@
 use super::package::{Package, Parts};
 use super::xml::Element;
 use crate::formats::convert::outcome::Fault;
+use crate::formats::convert::superscript;
 use crate::model::path;
 
 const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/package/2006/relationships";
@@ -35,7 +36,12 @@ pub fn remove_hidden(parts: &mut Parts) {
         let is_hidden = matches!(slide.attribute("show"), Some("0" | "false"));
         slide.retain(&mut |element| {
             if element.is("spTree") {
-                element.retain_children(|shape| !is_hidden && is_beside(shape, size) != Some(true));
+                element.retain_children(|_| !is_hidden);
+                remove_beside(element, [[0.0; 2], size.unwrap_or([f64::MAX; 2])]);
+            }
+            let baseline = element.at(&["rPr"]).and_then(|it| it.attribute("baseline"));
+            if baseline.is_some_and(|height| height.starts_with(|c| matches!(c, '1'..='9'))) {
+                element.children_mut().for_each(|text| text.map_text(superscript::raise));
             }
             let mut properties = element.children().filter_map(|child| child.at(&["cNvPr"]));
             !properties.any(|properties| properties.has_flag("hidden"))
@@ -43,16 +49,36 @@ pub fn remove_hidden(parts: &mut Parts) {
     }
 }
 
-fn is_beside(shape: &Element, slide_size: Option<[i64; 2]>) -> Option<bool> {
-    let frame =
-        shape.at(&["xfrm"]).or_else(|| shape.children().find_map(|child| child.at(&["xfrm"])))?;
-    let start = pair(frame.at(&["off"])?, ["x", "y"])?;
-    let size = pair(frame.at(&["ext"])?, ["cx", "cy"])?;
-    let end = slide_size?;
-    Some((0..2).any(|axis| start[axis] >= end[axis] || start[axis].saturating_add(size[axis]) < 0))
+/// `visible` is the slide's corners, in the coordinates that the group's members use.
+fn remove_beside(group: &mut Element, visible: [[f64; 2]; 2]) {
+    group.retain_children(|shape| {
+        let frame =
+            shape.at(&["xfrm"]).or_else(|| shape.children().find_map(|it| it.at(&["xfrm"])));
+        let place = |start: &str, size: &str| {
+            Some((
+                pair(frame?.at(&[start])?, ["x", "y"])?,
+                pair(frame?.at(&[size])?, ["cx", "cy"])?,
+            ))
+        };
+        let Some((start, size)) = place("off", "ext") else { return true };
+        let is_upright = frame.is_some_and(|frame| {
+            ["rot", "flipH", "flipV"]
+                .iter()
+                .all(|turn| matches!(frame.attribute(turn), None | Some("0")))
+        });
+        if let Some((inner_start, inner_size)) = place("chOff", "chExt").filter(|_| is_upright) {
+            let inside = |corner: [f64; 2]| {
+                [0, 1].map(|at| {
+                    inner_start[at] + (corner[at] - start[at]) * inner_size[at] / size[at]
+                })
+            };
+            remove_beside(shape, visible.map(inside));
+        }
+        !(0..2).any(|at| start[at] >= visible[1][at] || start[at] + size[at] < visible[0][at])
+    });
 }
 
-fn pair(element: &Element, names: [&str; 2]) -> Option<[i64; 2]> {
+fn pair(element: &Element, names: [&str; 2]) -> Option<[f64; 2]> {
     let [x, y] = names.map(|name| element.attribute(name)?.parse().ok());
     Some([x?, y?])
 }

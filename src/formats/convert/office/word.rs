@@ -2,15 +2,24 @@
 //! headers or footers.
 
 use super::styles::Styles;
+use super::word_colours;
 use super::xml::Element;
 use crate::formats::convert::markdown::TITLE_LEVEL;
+use crate::formats::convert::superscript;
+
+/// Stands for the style of a paragraph that names none.
+const NO_STYLE: &str = "(default)";
 
 pub fn remove_hidden(parts: &mut [(&str, Element)]) {
+    word_colours::remove_unreadable(parts);
     let mut styles = Styles::default();
     let lists = parts.iter().filter(|(_, root)| root.is("styles"));
     for style in lists.flat_map(|(_, root)| root.children()) {
         let name = style.attribute("styleId").unwrap_or_default();
         styles.add(name, vanishes(style), value(style, &["basedOn"]));
+        if style.has_flag("default") && style.attribute("type") == Some("paragraph") {
+            styles.add(NO_STYLE, None, Some(name));
+        }
     }
     for (_, root) in parts {
         match root.name() {
@@ -35,13 +44,25 @@ fn prune(parent: &mut Element, styles: &Styles, is_hidden: bool) {
     parent.retain_children(|element| {
         let style = [["rPr", "rStyle"], ["pPr", "pStyle"], ["tblPr", "tblStyle"]]
             .iter()
-            .find_map(|path| value(element, path));
+            .find_map(|path| value(element, path))
+            .or(element.is("p").then_some(NO_STYLE));
         let is_hidden = is_hidden || style.is_some_and(|style| styles.hides(style));
         // Read first, since pruning takes the signs of a tracked change out.
         let has_lost_mark = element.is("p") && (is_hidden || has_hidden_mark(element));
         let goes = match element.name() {
             "del" | "moveFrom" => true,
-            "r" => vanishes(element).unwrap_or(is_hidden),
+            "r" if vanishes(element).unwrap_or(is_hidden) => {
+                // A field that lost its end would swallow the rest of the paragraph.
+                element.retain_children(|child| child.is("fldChar"));
+                !element.contains("fldChar")
+            }
+            "r" => {
+                if value(element, &["rPr", "vertAlign"]) == Some("superscript") {
+                    let texts = element.children_mut().filter(|child| child.is("t"));
+                    texts.for_each(|text| text.map_text(superscript::raise));
+                }
+                false
+            }
             "tr" => [["trPr", "del"], ["trPr", "hidden"]]
                 .iter()
                 .any(|at| is_on(element, at) == Some(true)),

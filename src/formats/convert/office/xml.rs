@@ -167,6 +167,15 @@ impl<'a> Element<'a> {
         self.nodes = vec![Node::Text(Event::Text(BytesText::new(text)))];
     }
 
+    /// Rewrites its own text, in which each entity such as `&amp;` is left alone.
+    pub fn map_text(&mut self, change: impl Fn(&str) -> String) {
+        for node in &mut self.nodes {
+            if let Node::Text(Event::Text(text)) = node {
+                *text = BytesText::from_escaped(change(&String::from_utf8_lossy(text)));
+            }
+        }
+    }
+
     pub fn push(&mut self, name: &'static str, attributes: &[(&str, &str)]) {
         let tag = BytesStart::new(name).with_attributes(attributes.iter().copied());
         self.nodes.push(Node::Element(Self { tag, nodes: Vec::new() }));

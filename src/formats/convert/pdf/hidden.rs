@@ -1,13 +1,16 @@
 //! Taking out of a PDF what a viewer does not show, which `pdf-inspector` would read: layers that
-//! are switched off, invisible text and hidden form fields. Headers and footers that are tagged as such go too.
+//! are switched off, invisible or covered text and hidden form fields.
+//! Headers and footers that are tagged as such go too.
 
 use foldhash::HashSet;
 use lopdf::content::{Content, Operation};
 use lopdf::{Dictionary, Document, Object, ObjectId};
 use memchr::memmem;
 
+use super::covered;
 use super::drawing::{Drawing, has_subtype};
 use super::invisible::{self, SHOWS_TEXT};
+use super::layout::Fonts;
 
 /// The flags Hidden and NoView of an annotation.
 const HIDDEN_FLAGS: i64 = 0b10_0010;
@@ -17,17 +20,25 @@ pub fn remove(pdf: &mut Document) -> lopdf::Result<bool> {
     let layers = Layers::of(pdf);
     let drawings = Drawing::all(pdf);
     let scans = invisible::recognised_scans(&drawings, pdf);
-    let mut changes = Vec::new();
+    let (mut changes, mut fonts) = (Vec::new(), Fonts::default());
     for (&id, drawing) in &drawings {
         let has = |sign: &str| memmem::find(&drawing.content, sign.as_bytes()).is_some();
         if drawing.layer.is_some_and(|layer| layers.hides(layer, pdf)) {
             changes.push((id, Vec::new()));
-        } else if scans.contains(&id)
+            continue;
+        }
+        let needs_cleaning = scans.contains(&id)
             || invisible::may_be_in(drawing)
             || has("/Pagination")
-            || !layers.off.is_empty() && has("/OC")
-        {
-            let mut operations = drawing.operations()?;
+            || !layers.off.is_empty() && has("/OC");
+        let may_be_covered = has("BT") && covered::may_be_in(id, drawing, pdf);
+        if !needs_cleaning && !may_be_covered {
+            continue;
+        }
+        let mut operations = drawing.operations()?;
+        let was_covered =
+            may_be_covered && covered::remove(&mut operations, id, drawing, &mut fonts, pdf);
+        if needs_cleaning || was_covered {
             remove_marked(&mut operations, drawing, &layers, pdf);
             match scans.contains(&id) {
                 true => invisible::reveal(&mut operations, drawing, pdf),

@@ -1,12 +1,16 @@
 //! PDF. `pdf-inspector` finds the text and its layout, and gives lines that resemble Markdown.
 
 mod blocks;
+mod covered;
 mod drawing;
+mod geometry;
 mod hidden;
 mod hyphens;
 mod invisible;
+mod layout;
 mod running;
 mod table_pages;
+mod widths;
 
 use anydoc::model::Document;
 use pdf_inspector::{MarkdownOptions, PdfError, PdfOptions};
