@@ -11,7 +11,7 @@ use super::version_text::VersionText;
 use super::{Match, OutlineEntry, Page, Shelf, Text};
 use crate::formats::markdown::{self, payloads};
 use crate::formats::tree::{Section, Tree};
-use crate::model::{Document, Pin, Uri, Version, date};
+use crate::model::{Document, Pin, Presence, Uri, Version, date};
 use crate::text::{clip, count_lines, is_longer};
 use crate::{Error, Result};
 
@@ -88,6 +88,14 @@ impl Excerpt {
 
     pub fn is_deleted(&self) -> bool {
         self.document.is_gone()
+    }
+
+    /// When its file was found to be gone.
+    pub fn deleted_at(&self) -> Option<Timestamp> {
+        match self.document.presence {
+            Presence::Gone { since, .. } => Some(since),
+            _ => None,
+        }
     }
 
     pub fn is_staff_only(&self) -> bool {

@@ -51,7 +51,9 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
             }
             .sheet {
                 h1 { (layout::name(&passage.title)) }
-                @if passage.is_deleted() { p.notice { "This document has been deleted." } }
+                @if let Some(moment) = passage.deleted_at() {
+                    p.notice { "This document was found deleted on " (layout::day(moment)) "." }
+                }
                 @if let Some((from, to)) = chosen {
                     form.compare action=(address) {
                         label { "From version " (choice("from", from, &numbers)) }

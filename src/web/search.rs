@@ -119,7 +119,9 @@ impl Entry<'_> {
                 }
                 p.place {
                     @if found.is_staff_only { (layout::staff_only()) }
-                    (self.file(found)) " · " time { (found.date.strftime("%-d %b %Y")) }
+                    (self.file(found))
+                    @if let Some(page) = found.page { " · page " (page) }
+                    " · " time { (found.date.strftime("%-d %b %Y")) }
                     @if let Some(copies) = found.copies {
                         " · " (count(copies as usize, "older or identical document")) " folded in"
                     }

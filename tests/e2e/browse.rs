@@ -160,7 +160,7 @@ fn a_citation_opens_its_version_and_says_what_came_after() {
     assert_mentions(browser.page("history/docs/loans?to=1"), "no earlier version");
     site.remove("loans.md");
     assert_mentions(browser.page("source/docs/loans/versions/2"), "has been deleted");
-    assert_mentions(browser.page("history/docs/loans"), "has been deleted");
+    assert_mentions(browser.page("history/docs/loans"), "found deleted on <time");
 }
 
 #[test]
