@@ -1,4 +1,4 @@
-//! What one caller may read of the access that is stored.
+//! Checking a caller's role and groups against a document's stored audience.
 
 use crate::config::Role;
 use crate::model::{Audience, Document, TenantKey};
@@ -10,7 +10,8 @@ pub struct Grant {
     pub role: Role,
     /// In order.
     pub groups: Vec<String>,
-    /// A `read_only` caller under rules that name tenants gets no comments and no slips.
+    /// A `read_only` caller under rules that name tenants sees no comments, and no
+    /// earlier version that stood for less than a day.
     pub is_outsider: bool,
 }
 

@@ -27,8 +27,8 @@ pub struct LiveLibrary {
     views: watch::Receiver<Option<Arc<View>>>,
     database: PathBuf,
     root_state: Mutex<RootState>,
-    /// Counts the rounds of [`Self::flush_events`].
-    rounds_begun: AtomicU64,
+    /// Counts the runs of [`Self::flush_events`].
+    flushes_begun: AtomicU64,
 }
 
 impl LiveLibrary {
@@ -46,7 +46,7 @@ impl LiveLibrary {
             views,
             database,
             root_state,
-            rounds_begun: AtomicU64::new(0),
+            flushes_begun: AtomicU64::new(0),
         }
     }
 
@@ -87,13 +87,13 @@ impl LiveLibrary {
     /// Makes sure that the queue knows of every change so far.
     fn flush_events(&self) {
         let everything = || [String::new()];
-        let begun_on_arrival = self.rounds_begun.load(Ordering::SeqCst);
+        let begun_on_arrival = self.flushes_begun.load(Ordering::SeqCst);
         let mut known_state = self.root_state.lock();
-        // A round that began while this request waited for the lock has done its work too.
-        if self.rounds_begun.load(Ordering::SeqCst) != begun_on_arrival {
+        // A run that began while this request waited for the lock has done its work too.
+        if self.flushes_begun.load(Ordering::SeqCst) != begun_on_arrival {
             return;
         }
-        self.rounds_begun.fetch_add(1, Ordering::SeqCst);
+        self.flushes_begun.fetch_add(1, Ordering::SeqCst);
         let root_state = RootState::of(&self.context.root, &self.database);
         if std::mem::replace(&mut *known_state, root_state) != root_state {
             self.queue.ask(Cause::Events, everything());

@@ -20,7 +20,7 @@ use crate::model::{Problem, path};
 pub struct Bounds<'a> {
     pub rules: &'a Rules,
     /// Folders that had rules of their own.
-    pub fences: &'a [String],
+    pub separate_folders: &'a [String],
 }
 
 pub(super) struct Lister<'a> {
@@ -43,7 +43,12 @@ impl Lister<'_> {
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
         let mut found = Survey::default();
         if !folder.is_empty()
-            && (has(FILE_NAME) || self.bounds.fences.iter().any(|fence| fence == folder))
+            && (has(FILE_NAME)
+                || self
+                    .bounds
+                    .separate_folders
+                    .iter()
+                    .any(|separate_folder| separate_folder == folder))
         {
             let message = match has(FILE_NAME) {
                 true => format!(
@@ -56,7 +61,7 @@ impl Lister<'_> {
                 ),
             };
             found.problems.push(Problem::new(folder, message));
-            found.fences.push(folder.to_owned());
+            found.separate_folders.push(folder.to_owned());
             return Ok((found, None));
         }
         let has_repository = !folder.is_empty() && has(DOT_GIT);

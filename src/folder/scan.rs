@@ -144,7 +144,7 @@ impl Scanner {
         let mut ignores = self.folders.get("").cloned().unwrap_or_default();
         for folder in path::ancestors(file) {
             if !self.lister(bounds).admits(folder, true, &ignores)
-                || bounds.fences.iter().any(|fence| fence == folder)
+                || bounds.separate_folders.iter().any(|separate_folder| separate_folder == folder)
             {
                 return false;
             }

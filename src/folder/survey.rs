@@ -16,7 +16,7 @@ pub struct Survey {
     pub unlisted: Vec<String>,
     /// Paths whose content is unknown.
     pub unreadable: Vec<String>,
-    pub fences: Vec<String>,
+    pub separate_folders: Vec<String>,
     /// Folders with an ignore file that is being saved.
     pub unsettled: Vec<String>,
     pub problems: Vec<Problem>,
@@ -40,7 +40,7 @@ impl Survey {
         self.files.extend(other.files);
         self.unlisted.extend(other.unlisted);
         self.unreadable.extend(other.unreadable);
-        self.fences.extend(other.fences);
+        self.separate_folders.extend(other.separate_folders);
         self.unsettled.extend(other.unsettled);
         self.problems.extend(other.problems);
         self.queue.extend(other.queue);

@@ -39,8 +39,8 @@ pub enum Touch {
     Saved,
     /// A file went, perhaps as the first step of a save.
     Removed,
-    /// Likewise an ignore file.
-    Unguarded,
+    /// An ignore file went. It may be being rewritten, so what it named is not read at once.
+    IgnoreFileRemoved,
     Other,
     /// Events were lost.
     Overflow,
@@ -243,7 +243,7 @@ fn signal(places: &Places, place: &Path, kind: EventKind) -> Option<Signal> {
         return (!is_half).then_some(Signal {
             path: folder,
             touch: if touch == Touch::Removed && name != FILE_NAME {
-                Touch::Unguarded
+                Touch::IgnoreFileRemoved
             } else {
                 Touch::Other
             },

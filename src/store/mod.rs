@@ -39,7 +39,7 @@ pub struct Store {
 #[derive(Clone, Default, PartialEq)]
 pub struct Settings {
     pub rules: Option<String>,
-    pub fences: Vec<String>,
+    pub separate_folders: Vec<String>,
     pub tenants: Vec<Tenant>,
 }
 

@@ -34,14 +34,14 @@ pub fn settings(connection: &Connection) -> Result<Settings> {
         .collect::<Result<_>>()?;
     let mut select = connection.prepare_cached("SELECT rules, fences FROM state")?;
     select.query_row([], |row| {
-        Ok(Settings { rules: row.get(0)?, fences: from_json(row, 1)?, tenants })
+        Ok(Settings { rules: row.get(0)?, separate_folders: from_json(row, 1)?, tenants })
     })
 }
 
 pub fn put_settings(connection: &Connection, settings: &Settings) -> Result<()> {
     connection.execute(
         "UPDATE state SET rules = ?, fences = ?",
-        (&settings.rules, json(&settings.fences)),
+        (&settings.rules, json(&settings.separate_folders)),
     )?;
     let mut insert =
         connection.prepare_cached("INSERT OR REPLACE INTO tenants VALUES (?, ?, ?, ?, ?)")?;

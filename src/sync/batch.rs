@@ -37,7 +37,7 @@ pub struct Batch<'a> {
 pub struct Ending {
     /// Documents whose files are still to be read. New rules must not open their old text.
     pub unread: HashSet<DocumentKey>,
-    /// Store even the mere news that a stamp can now be trusted.
+    /// Commit even if all that changed is that a file's size and times can now be trusted.
     pub keeps_stamps: bool,
     /// The versions come from git's history.
     pub is_import: bool,

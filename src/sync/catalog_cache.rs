@@ -18,7 +18,7 @@ pub struct CatalogCache {
     pub rules: Arc<Rules>,
     pub last_good: Arc<LastGood>,
     pub(super) pattern_check: Mutex<PatternCheck>,
-    pub(super) fences: Vec<String>,
+    pub(super) separate_folders: Vec<String>,
     /// The documents that have a file.
     pub(super) by_path: BTreeMap<Arc<str>, DocumentKey>,
 }
@@ -39,7 +39,7 @@ impl CatalogCache {
             self.rules = Arc::new(Rules::stored(settings.rules.as_deref())?);
         }
         self.last_good.note_stored(&self.rules);
-        self.fences = settings.fences;
+        self.separate_folders = settings.separate_folders;
         let catalog = Arc::make_mut(&mut self.catalog);
         (catalog.sequence, catalog.tenants) = (sequence, settings.tenants);
         // All old paths go before any new one comes, since one document may move to where another
@@ -67,7 +67,7 @@ impl CatalogCache {
     pub(super) fn settings(&self) -> Settings {
         Settings {
             rules: self.rules.source.clone(),
-            fences: self.fences.clone(),
+            separate_folders: self.separate_folders.clone(),
             tenants: self.catalog.tenants.clone(),
         }
     }

@@ -32,7 +32,7 @@ pub fn import(
     // What is left out today is left out of the past too.
     let plan = Plan::new(&Work::everything(Cause::Start), store, cache, scanner)?;
     let mut history = History::read(scanner)?;
-    let bounds = Bounds { rules: &plan.rules, fences: &plan.settings.fences };
+    let bounds = Bounds { rules: &plan.rules, separate_folders: &plan.settings.separate_folders };
     let mut replay = Replay {
         batch: Batch::begin(store, cache, &plan.rules, &plan.settings)?,
         store,

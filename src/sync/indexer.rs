@@ -44,6 +44,7 @@ pub struct Indexer {
     unchecked: Unchecked,
     /// From a store that has been replaced. Nothing is served until the new one has it.
     handover: Option<Handover>,
+    /// Held so that all processes on this index agree on whether to follow symbolic links.
     _links: Option<Lock>,
 }
 

@@ -108,7 +108,7 @@ impl Plan {
             false => cache.rules.clone(),
         };
         let has_new_rules = rules.source != cache.rules.source || cache.catalog.tenants.is_empty();
-        let known_fences = if has_new_rules { &[][..] } else { &cache.fences };
+        let known_separate_folders = if has_new_rules { &[][..] } else { &cache.separate_folders };
         let changed: Vec<_> = work.paths.keys().map(String::as_str).collect();
         cache.pattern_check.lock().follow_links(scanner.follows_links);
         let wait = wait_before_publishing(scanner.root(), &rules, cache, &changed);
@@ -121,7 +121,7 @@ impl Plan {
         let due_paths = due_files.filter(|due| due.has_file()).map(|document| &*document.path);
         let mut survey = scanner.scan(
             changed.iter().copied().chain(due_paths),
-            Bounds { rules: &rules, fences: known_fences },
+            Bounds { rules: &rules, separate_folders: known_separate_folders },
             work.cause != Cause::Sweep,
         )?;
         let is_excluded = |path: &str, is_folder| rules.exclude.find(path, is_folder).is_some();
@@ -140,13 +140,13 @@ impl Plan {
         }
 
         let is_surveyed = |path: &str| survey.roots.iter().any(|root| path::is_within(path, root));
-        let mut fences: Vec<_> = known_fences
+        let mut separate_folders: Vec<_> = known_separate_folders
             .iter()
-            .filter(|fence| !is_surveyed(fence))
+            .filter(|separate_folder| !is_surveyed(separate_folder))
             .cloned()
-            .chain(survey.fences)
+            .chain(survey.separate_folders)
             .collect();
-        fences.sort();
+        separate_folders.sort();
 
         let tenants = if has_new_rules {
             tenants::under(&rules, &cache.rules, &cache.catalog.tenants).map_err(|message| {
@@ -197,8 +197,8 @@ impl Plan {
         }
         let mut plan = Self {
             work: work.clone(),
-            has_new_settings: has_new_rules || fences != cache.fences,
-            settings: Settings { rules: rules.source.clone(), fences, tenants },
+            has_new_settings: has_new_rules || separate_folders != cache.separate_folders,
+            settings: Settings { rules: rules.source.clone(), separate_folders, tenants },
             rules,
             suspects,
             vanished,

@@ -25,7 +25,7 @@ pub struct SyncQueue {
     view_published: Condvar,
 }
 
-/// Counts the notes taken. Whoever holds a ticket is owed every note up to it.
+/// Numbers the reported changes. A request waits until those up to its ticket are indexed.
 pub type Ticket = u64;
 
 struct State {
@@ -97,7 +97,7 @@ impl SyncQueue {
                     hint.is_open = false;
                     pending.not_before = pending.not_before.max(pending.last + REMOVAL_GRACE);
                 }
-                Touch::Unguarded => pending.not_before = pending.last + LONGEST_BURST,
+                Touch::IgnoreFileRemoved => pending.not_before = pending.last + LONGEST_BURST,
                 Touch::Other | Touch::Overflow => {}
             }
         });

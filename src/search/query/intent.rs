@@ -93,23 +93,27 @@ impl Expected {
     /// What a text has of the two: a time counts as a number too.
     pub fn in_text(text: &str) -> Option<Self> {
         let mut found = None;
-        let mut words =
-            text.split(|c: char| !c.is_alphanumeric() && c != '.').filter(|word| !word.is_empty());
+        let mut words = text.split_ascii_whitespace();
         while let Some(word) = words.next() {
-            let digits = word.trim_start_matches(|c: char| !c.is_ascii());
-            if digits.starts_with(|c: char| c.is_ascii_digit())
-                || NUMBERS.iter().any(|number| number.eq_ignore_ascii_case(word))
-            {
-                let is_unit = |word: &str| UNITS_OF_TIME.iter().any(|unit| word.starts_with(unit));
-                // "14 days", "14 working days" and "14天".
-                if is_unit(digits.trim_start_matches(char::is_numeric))
-                    || words.clone().take(2).any(is_unit)
-                {
-                    return Some(Self::Time);
-                }
-                found = Some(Self::Number);
+            let Some(after) = after_number(word) else { continue };
+            let is_unit = |word: &str| UNITS_OF_TIME.iter().any(|unit| word.starts_with(unit));
+            // "14-day", "14天", "14 days" and "14 working days".
+            if is_unit(after.trim_start_matches('-')) || words.clone().take(2).any(is_unit) {
+                return Some(Self::Time);
             }
+            found = Some(Self::Number);
         }
         found
     }
+}
+
+/// What follows the number in a word such as "$14," or "two-week". "S3" has no number.
+fn after_number(word: &str) -> Option<&str> {
+    let start = word.bytes().position(|byte| byte.is_ascii_alphanumeric())?;
+    let rest = &word[start..];
+    if rest.starts_with(|c: char| c.is_ascii_digit()) {
+        return Some(rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+    }
+    let (letters, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_alphabetic).count());
+    NUMBERS.iter().any(|number| number.eq_ignore_ascii_case(letters)).then_some(after)
 }

@@ -74,6 +74,9 @@ impl<'a> Copies<'a> {
         let unsettled = docs.iter().filter(|doc| !self.folds.contains_key(doc));
         let mut namesakes: HashMap<_, _> =
             unsettled.map(|&doc| (names[doc as usize], vec![])).collect();
+        if namesakes.is_empty() {
+            return namesakes;
+        }
         // Every document's name is looked at, and this spares nearly all of them the map.
         let mut may_be_wanted = [false; 4096];
         namesakes.keys().for_each(|&name| may_be_wanted[name as usize % 4096] = true);

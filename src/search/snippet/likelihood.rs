@@ -10,7 +10,7 @@ use crate::search::{PassageScore, Query, weights};
 /// So many pieces before and after one are near it.
 const NEAR: usize = 4;
 /// A sentence this far behind the best is not searched for a number, which could not make up for it.
-const HOPELESS: f32 = 7.0;
+const HOPELESS: f32 = 6.0;
 
 /// One bit for each of the query's terms.
 type TermSet = u32;

@@ -29,7 +29,7 @@ pub struct Successor {
 
 impl Successor {
     pub fn list(root: &Path, follows_links: bool) -> Result<Self> {
-        let bounds = Bounds { rules: &Rules::default(), fences: &[] };
+        let bounds = Bounds { rules: &Rules::default(), separate_folders: &[] };
         let mut scanner = Scanner::new(root.to_owned(), follows_links);
         let survey = scanner.scan([""].into_iter(), bounds, false)?;
         let paths = survey.files.iter().map(|file| file.path.clone()).chain(survey.unlisted);
