@@ -116,7 +116,7 @@ pub const DOCUMENT_OPENING: f32 = 8.0;
 /// Times the last, for a query that is the title: it asks for the opening and nothing else.
 pub const TITLE_QUERY: f32 = 10.0;
 /// The main thing also comes first within a paragraph or a sentence.
-pub const NOT_FIRST: f32 = -0.5;
+pub const NOT_FIRST: f32 = -0.25;
 /// Code repeats a query's words without explaining them, and a description only announces.
 pub const CODE: f32 = -2.8;
 pub const DESCRIPTION: f32 = -2.0;

@@ -16,7 +16,7 @@ fn snippets(found: &Value) -> Vec<String> {
 fn words_that_name_the_document_find_it_and_do_not_choose_the_passage() {
     let title = "Fleet Vehicle Manual";
     let body = format!(
-        "{title}\n\nThis manual covers every fleet vehicle.\n\n- [Tyres](#tyres)\n- [Fuel](#fuel)\n- [Keys](#keys)\n\n\
+        "{title}\n\nThis manual covers every fleet vehicle.\n\n- [Tyres](#tyres)\n- [Fuel](#fuel)\n- [Keys](#keys)\n- [Bikes](bikes.md)\n\n\
          ## Fuel\n\n{}\n\n**Tyres**\n\nChange them in October.\n\n## Keys\n\n{}",
         padding("fuel"),
         padding("keys")
@@ -31,6 +31,7 @@ fn words_that_name_the_document_find_it_and_do_not_choose_the_passage() {
         assert_mentions(&best["snippet"], "Change them in October");
         assert!(text(&best["cite"]).ends_with("/sections/fuel"), "{best}");
     }
+    assert!(!mentions(snippets(&reader.best("fleet tyres fuel keys")).concat(), "Bikes"));
     assert_eq!(snippets(&reader.best(title)), ["This manual covers every fleet vehicle."]);
 }
 

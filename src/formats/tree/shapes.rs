@@ -29,13 +29,14 @@ pub fn is_bold_line(tree: &Tree, open: usize) -> bool {
         && !bold.trim_end().ends_with(['.', '!', ',', ';', '。', '！'])
 }
 
-/// Whether a list has no words but those of links to the same page.
+/// Whether a list has no words but those of links within the site, some of them to the same page.
 pub fn is_contents(tree: &Tree, open: usize) -> bool {
     let (mut is_in_link, mut has_link) = (false, false);
     for (node, _) in &tree.nodes[open + 1..] {
         match *node {
-            Node::Open(Element::Link(_, address)) if tree.string(address).starts_with('#') => {
-                (is_in_link, has_link) = (true, true)
+            Node::Open(Element::Link(_, address)) if !tree.string(address).contains("://") => {
+                is_in_link = true;
+                has_link |= tree.string(address).starts_with('#');
             }
             Node::Close(Element::Link(..)) => is_in_link = false,
             Node::Text(text) if !is_in_link && tree.string(text).contains(char::is_alphabetic) => {
