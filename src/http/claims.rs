@@ -69,9 +69,19 @@ impl Claims {
             Some(_) => return Err(Refusal::BadToken("has a tenant that is not a string")),
         };
         let groups = oauth.groups_claim.as_ref().map(|claim| self.groups(claim)).transpose()?;
-        let refusal = if groups == Some(None) { Refusal::NoGroups } else { Refusal::NoMember };
-        let groups = groups.flatten().unwrap_or_default();
-        Member::in_provider_groups(self.user(oauth)?, tenant, groups, rules).map_err(|_| refusal)
+        let user = self.user(oauth)?;
+        let member_of = |tenant: Option<&str>| {
+            let groups = groups.clone().flatten().unwrap_or_default();
+            Member::in_provider_groups(user, tenant, groups, rules).ok()
+        };
+        let has_a_tenant = || rules.tenants.keys().any(|name| member_of(Some(name)).is_some());
+        let admits_groups = || rules.tenants.values().any(|tenant| !tenant.admit.is_empty());
+        member_of(tenant).ok_or_else(|| match &groups {
+            _ if tenant.is_none() && has_a_tenant() => Refusal::SeveralTenants,
+            None if admits_groups() => Refusal::NoGroupsClaim,
+            Some(None) => Refusal::NoGroups,
+            _ => Refusal::NoMember,
+        })
     }
 
     /// `None` without the claim, which some providers leave out for a user in no group.

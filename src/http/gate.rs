@@ -18,7 +18,7 @@ use super::limits::{Limits, Permit};
 use super::recorder::Recorder;
 use super::refusal::Refusal;
 use super::stream_guard::StreamGuard;
-use crate::config::{HttpRules, Rules};
+use crate::config::Rules;
 use crate::mcp::{Call, Endpoint, Remote};
 use crate::web::Addresses;
 
@@ -73,7 +73,8 @@ impl Gate {
     ) -> Result<Response, Refusal> {
         let member = &identity.member;
         let (mut place, turns) = self.limits.admit_request(member, &rules.http)?;
-        let call = Call::new(head, receive(body, &rules.http).await?);
+        let body = receive(body, rules.http.body_bytes.get(), rules.http.timeout()).await?;
+        let call = Call::new(head, body);
         let room = BYTES_PER_SUBSCRIPTION
             .saturating_mul(rules.http.subscriptions.get())
             .saturating_add(LASTING_BYTES);
@@ -126,12 +127,11 @@ async fn discard(mut body: Body) {
     while let Some(Ok(_)) = body.frame().await {}
 }
 
-pub async fn receive(body: &mut Body, rules: &HttpRules) -> Result<Bytes, Refusal> {
-    let limit = rules.body_bytes.get();
+pub async fn receive(body: &mut Body, limit: usize, patience: Duration) -> Result<Bytes, Refusal> {
     if body.size_hint().lower() > limit as u64 {
         return Err(Refusal::TooLarge(limit));
     }
-    match timeout(rules.timeout(), Limited::new(body, limit).collect()).await {
+    match timeout(patience, Limited::new(body, limit).collect()).await {
         Ok(Ok(body)) => Ok(body.to_bytes()),
         Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Refusal::TooLarge(limit)),
         _ => Err(Refusal::Incomplete),

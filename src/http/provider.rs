@@ -17,6 +17,15 @@ pub const MAX_ANSWER_BYTES: u64 = 1 << 20;
 pub struct Endpoints {
     pub authorization_endpoint: SecureUrl,
     pub token_endpoint: SecureUrl,
+    token_endpoint_auth_methods_supported: Option<Vec<String>>,
+}
+
+impl Endpoints {
+    /// It is the default, of providers and of the clients that are registered with them.
+    pub fn takes_basic_authentication(&self) -> bool {
+        let listed = self.token_endpoint_auth_methods_supported.as_ref();
+        listed.is_none_or(|methods| methods.iter().any(|it| it == "client_secret_basic"))
+    }
 }
 
 /// The address of its keys, and its endpoints: by OpenID Connect Discovery, else by RFC 8414.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -19,10 +19,20 @@ pub enum Refusal {
     #[error("The token lacks a scope. Get one with the scopes that the challenge names.")]
     Scope,
     #[error(
-        "The token names no member of exactly one tenant. Ask the server's operator to add you to \
-         `members`, or one of your groups to `admit`."
+        "The token names no member. Ask the server's operator to add you to `members`, or one of \
+         your groups to `admit`."
     )]
     NoMember,
+    #[error(
+        "The rules admit you to several tenants, and the token chooses none. Ask the server's \
+         operator to admit you to only one, or to have `tenant_claim` choose."
+    )]
+    SeveralTenants,
+    #[error(
+        "The rules `admit` groups, but do not say where a token lists them. Ask the server's \
+         operator to set `groups_claim` under [oauth], or to add you to `members`."
+    )]
+    NoGroupsClaim,
     #[error(
         "The token has no list of names in the claim that `groups_claim` chooses. Ask the server's \
          operator to correct that setting, or to have the identity provider send your groups."
@@ -60,12 +70,19 @@ impl Refusal {
             Self::NoToken | Self::BadToken(_) => StatusCode::UNAUTHORIZED,
             Self::Host | Self::Origin | Self::Scope | Self::ForeignForm => StatusCode::FORBIDDEN,
             Self::NoMember | Self::NoGroups | Self::TooManyGroups => StatusCode::FORBIDDEN,
+            Self::SeveralTenants | Self::NoGroupsClaim => StatusCode::FORBIDDEN,
             Self::TooLarge(_) | Self::TooHeavy => StatusCode::PAYLOAD_TOO_LARGE,
             Self::SignIn(_) => StatusCode::BAD_REQUEST,
             Self::Incomplete => StatusCode::REQUEST_TIMEOUT,
             Self::Limit { .. } => StatusCode::TOO_MANY_REQUESTS,
             Self::ProviderDown | Self::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         }
+    }
+
+    /// The header, if waiting helps.
+    pub fn retry_after(&self) -> Option<[(HeaderName, u64); 1]> {
+        let Self::Limit { wait, .. } = self else { return None };
+        Some([(RETRY_AFTER, wait.as_secs() + 1)])
     }
 
     /// The answer, with a `WWW-Authenticate` header if another token would help. `metadata` is a URL.
@@ -106,10 +123,6 @@ impl From<crate::Error> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let mut response = (self.status(), format!("{self}\n")).into_response();
-        if let Self::Limit { wait, .. } = self {
-            response.headers_mut().insert(RETRY_AFTER, (wait.as_secs() + 1).into());
-        }
-        response
+        (self.status(), self.retry_after(), format!("{self}\n")).into_response()
     }
 }

@@ -28,6 +28,9 @@ try {
   await reader.getByRole("button", { name: "Sign out" }).click();
   await reader.getByRole("heading", { name: "Signed out" }).waitFor();
   assert.equal((await reader.request.get(url)).status(), 401);
+  // The provider still knows this browser, and must ask all the same.
+  await reader.goto(url, { waitUntil: "commit" });
+  await reader.locator("[name=password]").waitFor();
 
   const stranger = await follow("bo+Everyone+Finance");
   await stranger.getByRole("heading", { name: "Not found" }).waitFor();

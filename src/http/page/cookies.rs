@@ -10,7 +10,13 @@ use crate::secret;
 const PART_BYTES: usize = 3800;
 const PARTS: usize = 4;
 pub const MAX_TOKEN_BYTES: usize = PARTS * PART_BYTES;
+const SIGN_IN_PREFIX: &str = "s";
 const SIGN_IN_SECONDS: u32 = 15 * 60;
+/// For all sign-ins under way. A proxy shuts out a browser whose cookies grow too long.
+const SIGN_INS_BYTES: usize = 8000;
+const SIGNED_OUT: &str = "out";
+/// The longest that browsers allow, since the provider's own session may last for months.
+const SIGNED_OUT_SECONDS: u32 = 400 * 24 * 60 * 60;
 
 /// Those of a request. As part of a response, it makes the changes.
 pub struct Cookies {
@@ -43,8 +49,23 @@ impl Cookies {
         Some(token).filter(|token| !token.is_empty())
     }
 
-    /// For a token that has been verified, and so is ASCII. An empty one signs out.
-    pub fn set_token(&mut self, token: &str) {
+    /// For a token that has been verified, and so is ASCII.
+    pub fn sign_in(&mut self, token: &str) {
+        self.set_token(token);
+        self.remove(SIGNED_OUT);
+    }
+
+    pub fn sign_out(&mut self) {
+        self.set_token("");
+        self.set(SIGNED_OUT, "1", Some(SIGNED_OUT_SECONDS));
+    }
+
+    /// Whether someone has signed out in this browser, and nobody has signed in since.
+    pub fn has_signed_out(&self) -> bool {
+        self.get(SIGNED_OUT).is_some()
+    }
+
+    fn set_token(&mut self, token: &str) {
         for part in 0..PARTS {
             let rest = token.get(part * PART_BYTES..).unwrap_or_default();
             let value = rest.get(..PART_BYTES).unwrap_or(rest);
@@ -52,20 +73,36 @@ impl Cookies {
         }
     }
 
-    /// Each sign-in under way has a cookie of its own, since several tabs may start one.
+    /// Each sign-in under way has a cookie of its own, since several tabs may start one. The
+    /// oldest, which browsers send first, make room.
     pub fn start_sign_in(&mut self, state: &str, value: &str) {
-        self.set(&format!("s{state}"), value, Some(SIGN_IN_SECONDS));
+        let name = format!("{SIGN_IN_PREFIX}{state}");
+        let size = |name: &str, value: &str| self.prefix.len() + name.len() + value.len();
+        let mut bytes = size(&name, value);
+        let earlier = self.received.iter().filter(|(name, _)| name.starts_with(SIGN_IN_PREFIX));
+        let surplus = earlier.rev().filter_map(|(name, value)| {
+            bytes += size(name, value);
+            (bytes > SIGN_INS_BYTES).then(|| name.clone())
+        });
+        for name in surplus.collect::<Vec<_>>() {
+            self.remove(&name);
+        }
+        self.set(&name, value, Some(SIGN_IN_SECONDS));
     }
 
     pub fn finish_sign_in(&mut self, state: &str) -> Option<String> {
-        let name = format!("s{state}");
+        let name = format!("{SIGN_IN_PREFIX}{state}");
         let value = self.get(&name)?.to_owned();
-        self.set(&name, "", Some(0));
+        self.remove(&name);
         Some(value)
     }
 
     fn get(&self, name: &str) -> Option<&str> {
         self.received.iter().find(|(other, _)| other == name).map(|(_, value)| value.as_str())
+    }
+
+    fn remove(&mut self, name: &str) {
+        self.set(name, "", Some(0));
     }
 
     /// Without `seconds`, it lasts until the browser closes.

@@ -1,8 +1,9 @@
 //! Signing in at the identity provider: OpenID Connect's code flow, with PKCE (RFC 7636).
 
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use ring::digest::{SHA256, digest};
 use serde::Deserialize;
-use url::Url;
+use url::{Url, form_urlencoded};
 
 use crate::http::provider::{self, Endpoints, MAX_ANSWER_BYTES};
 use crate::http::refusal::Refusal;
@@ -42,7 +43,8 @@ impl Client {
         Self { id: id.to_owned(), endpoints, callback }
     }
 
-    pub fn begin(&self, scopes: &[&str]) -> Result<Attempt, Refusal> {
+    /// With `must_log_in`, the provider may not rely on its own session with the browser.
+    pub fn begin(&self, scopes: &[&str], must_log_in: bool) -> Result<Attempt, Refusal> {
         let random = || secret::generate().map_err(|_| Refusal::Unavailable);
         let (state, verifier) = (random()?, random()?);
         let mut url = self.endpoints.authorization_endpoint.parsed.clone();
@@ -56,6 +58,7 @@ impl Client {
             ("code_challenge", &challenge(&verifier)),
             ("code_challenge_method", "S256"),
         ]);
+        url.query_pairs_mut().extend_pairs(must_log_in.then_some(("prompt", "login")));
         Ok(Attempt { url, state, verifier })
     }
 
@@ -73,16 +76,21 @@ impl Client {
 
     fn post(&self, code: &str, verifier: &str) -> Result<TokenAnswer, ureq::Error> {
         let secret = std::env::var(SECRET_VARIABLE).ok().filter(|secret| !secret.is_empty());
-        let fields = [
+        let mut fields = vec![
             ("grant_type", "authorization_code"),
             ("code", code),
             ("code_verifier", verifier),
             ("redirect_uri", self.callback.as_str()),
-            ("client_id", &self.id),
         ];
-        let fields = fields.into_iter().chain(secret.as_deref().map(|it| ("client_secret", it)));
         let url = &self.endpoints.token_endpoint;
-        let request = provider::client_for(url).post(url.parsed.as_str());
+        let mut request = provider::client_for(url).post(url.parsed.as_str());
+        match secret.as_deref() {
+            Some(secret) if self.endpoints.takes_basic_authentication() => {
+                request = request.header("authorization", basic_credentials(&self.id, secret));
+            }
+            Some(secret) => fields.extend([("client_id", &*self.id), ("client_secret", secret)]),
+            None => fields.push(("client_id", &self.id)),
+        }
         let response = request.config().http_status_as_error(false).build().send_form(fields)?;
         response.into_body().into_with_config().limit(MAX_ANSWER_BYTES).read_json()
     }
@@ -93,16 +101,15 @@ pub fn nonce(verifier: &str) -> String {
     secret::digest(verifier).to_string()
 }
 
-/// The verifier's SHA-256, in base64url without padding.
 fn challenge(verifier: &str) -> String {
-    const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    let hash = digest(&SHA256, verifier.as_bytes());
-    let digit = |bit: usize| {
-        let byte = |at| hash.as_ref().get(at).copied().unwrap_or(0);
-        let pair = u16::from_be_bytes([byte(bit / 8), byte(bit / 8 + 1)]);
-        char::from(DIGITS[usize::from(pair >> (10 - bit % 8)) % 64])
-    };
-    (0..256).step_by(6).map(digit).collect()
+    BASE64_URL_SAFE_NO_PAD.encode(digest(&SHA256, verifier.as_bytes()))
+}
+
+/// RFC 6749, section 2.3.1.
+fn basic_credentials(id: &str, secret: &str) -> String {
+    let [id, secret] =
+        [id, secret].map(|it| form_urlencoded::byte_serialize(it.as_bytes()).collect::<String>());
+    format!("Basic {}", BASE64_STANDARD.encode(format!("{id}:{secret}")))
 }
 
 pub fn report(cause: &str) {

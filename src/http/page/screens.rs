@@ -37,8 +37,17 @@ pub fn signed_out(addresses: &Addresses) -> Response {
 }
 
 pub fn refused(addresses: &Addresses, refusal: &Refusal) -> Response {
-    let content = html! { p { (refusal) } (sign_in_again(addresses)) };
-    screen(addresses, refusal.status(), "That did not work", content)
+    let content = html! {
+        p { (refusal) }
+        @if refusal.retry_after().is_none() {
+            (sign_in_again(addresses))
+            form method="post" action=(addresses.of("sign-out")) {
+                button { "Sign out, to use another account" }
+            }
+        }
+    };
+    let screen = screen(addresses, refusal.status(), "That did not work", content);
+    (refusal.retry_after(), screen).into_response()
 }
 
 fn sign_in_again(addresses: &Addresses) -> Markup {

@@ -16,7 +16,9 @@ use crate::http::identity::Denial;
 use crate::http::refusal::Refusal;
 
 /// A longer address would not fit in a cookie.
-const MAX_NEXT_BYTES: usize = 1000;
+const MAX_NEXT_BYTES: usize = 3500;
+/// Room for a token and an address. Anyone can send the form, so `body_bytes` would be too much.
+const MAX_FORM_BYTES: usize = 32 << 10;
 const NOT_IN_COOKIES: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b',').add(b';').add(b'\\');
 
 /// Anyone can bring a code, and each takes a thread while the provider is asked.
@@ -25,7 +27,10 @@ static REDEEMING: Semaphore = Semaphore::const_new(32);
 pub async fn begin(mut arrival: Arrival, RawQuery(query): RawQuery) -> Response {
     let next = next_in(query.unwrap_or_default().as_bytes());
     let Some((oauth, _)) = arrival.provider() else { return arrival.ask_to_sign_in(&next) };
-    let attempt = client(&arrival).await.and_then(|client| client.begin(&oauth.client_scopes()));
+    // Otherwise the next person at this browser would be let in as the one who signed out.
+    let must_log_in = arrival.cookies.has_signed_out();
+    let client = client(&arrival).await;
+    let attempt = client.and_then(|client| client.begin(&oauth.client_scopes(), must_log_in));
     let Attempt { url, state, verifier } = match attempt {
         Ok(attempt) => attempt,
         Err(refusal) => return arrival.refuse(&refusal.into()),
@@ -53,7 +58,7 @@ pub async fn finish(mut arrival: Arrival, RawQuery(query): RawQuery) -> Response
 }
 
 pub async fn paste(arrival: Arrival, mut body: Body) -> Response {
-    let form = match gate::receive(&mut body, &arrival.rules.http).await {
+    let form = match gate::receive(&mut body, MAX_FORM_BYTES, arrival.rules.http.timeout()).await {
         Ok(form) => form,
         Err(refusal) => return arrival.refuse(&refusal.into()),
     };
@@ -71,7 +76,7 @@ pub async fn paste(arrival: Arrival, mut body: Body) -> Response {
 }
 
 pub async fn sign_out(mut arrival: Arrival) -> Response {
-    arrival.cookies.set_token("");
+    arrival.cookies.sign_out();
     (arrival.cookies, screens::signed_out(&arrival.addresses)).into_response()
 }
 
@@ -108,7 +113,7 @@ async fn check(arrival: &Arrival, token: &str, nonce: Option<&str>) -> Result<()
 
 /// `next` follows the page's own path, so it cannot lead to another site.
 fn enter(mut arrival: Arrival, token: &str, next: &str) -> Response {
-    arrival.cookies.set_token(token);
+    arrival.cookies.sign_in(token);
     // Browsers send no fragment, so the one that scrolls to a cited section is made again.
     let section = next.split_once("/sections/").filter(|_| !next.contains(['?', '#']));
     let fragment = section.map(|(_, name)| format!("#{name}")).unwrap_or_default();

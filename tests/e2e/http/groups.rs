@@ -50,12 +50,15 @@ fn a_token_whose_groups_cannot_be_used_is_told_why() {
         (json!({"sub": "new", "roles": ["Crew"]}), "groups_claim"),
         (json!({"sub": "rita", "groups": {"Crew": true}}), "groups_claim"),
         (json!({"sub": "rita", "_claim_names": {"groups": "src1"}}), "too many groups"),
+        (json!({"sub": "mia", "groups": ["Crew"]}), "several tenants"),
+        (json!({"sub": "max"}), "several tenants"),
         (json!({"sub": "new", "hasgroups": true}), "too many groups"),
     ] {
         assert_mentions(server.peer(&provider.token(claims)).knock().expect(403).text(), word);
     }
     site.write(CONFIG, provider.rules("") + RULES + ADMISSIONS);
-    server.peer(&provider.token(json!({"sub": "new", "groups": ["Crew"]}))).knock().expect(403);
+    let token = provider.token(json!({"sub": "new", "groups": ["Crew"]}));
+    assert_mentions(server.peer(&token).knock().expect(403).text(), "set `groups_claim`");
 }
 
 #[test]

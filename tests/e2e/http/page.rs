@@ -15,18 +15,25 @@ struct Attempt {
     cookies: String,
     state: String,
     nonce: String,
+    must_log_in: bool,
 }
 
 impl Attempt {
     fn begin(server: &Server) -> Self {
-        let asked = server.visit("", LEAVE_VIEW).expect(401);
-        let reply =
-            server.at(asked.header("refresh").split_once("url=").unwrap().1).get().expect(303);
+        Self::begin_at(server, "", LEAVE_VIEW)
+    }
+
+    fn begin_at(server: &Server, cookies: &str, view: &str) -> Self {
+        let asked = server.visit(cookies, view).expect(401);
+        let sign_in = asked.header("refresh").split_once("url=/page/").unwrap().1;
+        let reply = server.visit(cookies, sign_in).expect(303);
         let url = url::Url::parse(reply.header("location")).unwrap();
         let field = |name| url.query_pairs().find(|pair| pair.0 == name).unwrap().1.into_owned();
         assert_eq!(field("redirect_uri"), "https://docs.example/page/callback");
         assert_eq!(field("code_challenge_method"), "S256");
-        Self { cookies: reply.cookies(), state: field("state"), nonce: field("nonce") }
+        let must_log_in = url.query_pairs().any(|pair| pair.0 == "prompt" && pair.1 == "login");
+        let cookies = reply.cookies_after(cookies);
+        Self { cookies, state: field("state"), nonce: field("nonce"), must_log_in }
     }
 
     fn callback(&self, provider: &Provider, more: Value) -> String {
@@ -157,4 +164,79 @@ fn a_sign_in_that_is_not_this_browsers_own_or_whole_is_refused() {
     ] {
         assert_eq!(server.visit(cookies, &callback).expect(status).cookies(), "");
     }
+}
+
+#[test]
+fn after_signing_out_the_provider_must_ask_who_is_there() {
+    let provider = Provider::start();
+    let site = company(&provider, CLIENT);
+    let server = site.serve_http();
+    let attempt = Attempt::begin(&server);
+    assert!(!attempt.must_log_in);
+    let stranger = attempt.callback(&provider, json!({"groups": []}));
+    assert_mentions(server.visit(&attempt.cookies, &stranger).expect(403).text(), "/page/sign-out");
+
+    let form = server.at("/page/sign-out").with("origin", "https://docs.example");
+    let attempt = Attempt::begin_at(&server, &form.send(Method::POST, "").cookies(), "");
+    assert!(attempt.must_log_in);
+    let callback = attempt.callback(&provider, json!({"sub": "rita"}));
+    let cookies = server.visit(&attempt.cookies, &callback).cookies_after(&attempt.cookies);
+    let renewal = server.visit(&cookies, "sign-in").expect(303);
+    assert!(!renewal.header("location").contains("prompt"));
+}
+
+#[test]
+fn a_long_address_survives_a_sign_in_and_abandoned_sign_ins_do_not_pile_up() {
+    let provider = Provider::start();
+    let site = company(&provider, CLIENT);
+    let server = site.serve_http();
+    let view = format!("search?q={}", "%E4%BC%91".repeat(130));
+    let mut attempts = vec![Attempt::begin(&server)];
+    for tab in 0..20 {
+        attempts.push(Attempt::begin_at(&server, &attempts[tab].cookies, &view));
+    }
+    let cookies = &attempts[20].cookies;
+    for attempt in &attempts[18..] {
+        let callback = attempt.callback(&provider, json!({"sub": "rita"}));
+        let entered = server.visit(cookies, &callback).expect(303);
+        assert_eq!(entered.header("location"), format!("/page/{view}"));
+    }
+    assert!(cookies.len() < 8192, "{} bytes", cookies.len());
+}
+
+#[test]
+fn the_clients_secret_is_sent_as_the_provider_takes_it() {
+    for method in ["client_secret_basic", "client_secret_post"] {
+        let provider = Provider::taking_secrets_by(Some(method));
+        let site = company(&provider, CLIENT);
+        let mut command = site.command("serve", &["--http", "0"]);
+        command.env("PRESSMARK_CLIENT_SECRET", Provider::SECRET);
+        let server = Server::start(command);
+        let attempt = Attempt::begin(&server);
+        let callback = attempt.callback(&provider, json!({"sub": "rita"}));
+        server.visit(&attempt.cookies, &callback).expect(303);
+    }
+}
+
+#[test]
+fn a_stranger_cannot_make_the_server_hold_a_large_form() {
+    let site = site("[http]\ntimeout_seconds = 5");
+    let server = site.serve_http();
+    let mut request = Unfinished::connect(&server);
+    request.send(
+        "POST /page/sign-in HTTP/1.1\r\nHost: localhost\r\nOrigin: http://localhost\r\n\
+         Connection: close\r\nContent-Length: 100000\r\n\r\n",
+    );
+    assert_mentions(request.answer(), "HTTP/1.1 413");
+}
+
+#[test]
+fn a_visitor_over_the_limit_is_told_to_wait_and_not_to_sign_in() {
+    let site = site("[http]\nrequests_per_member = 1");
+    let (token, server) = (site.token("rita"), site.serve_http());
+    let cookies = server.paste(&token, "").cookies();
+    let _under_way = Unfinished::admitted(&server, &token);
+    let refusal = server.visit(&cookies, "").expect(429);
+    assert!(refusal.header("retry-after").parse::<u64>().is_ok());
+    assert!(!mentions(refusal.text(), "Sign in"));
 }

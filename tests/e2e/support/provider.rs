@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::SeqCst};
 
 use axum::extract::State;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use ring::hmac;
 use ring::signature::{Ed25519KeyPair, KeyPair};
 use tokio::runtime::Runtime;
@@ -34,8 +34,14 @@ pub struct Keys {
 
 impl Provider {
     pub const AUDIENCE: &str = "https://docs.example/mcp";
+    pub const SECRET: &str = "a:b+c";
 
     pub fn start() -> Self {
+        Self::taking_secrets_by(None)
+    }
+
+    /// With a `method`, it lists only that one, and its client must send [`Self::SECRET`] that way.
+    pub fn taking_secrets_by(method: Option<&'static str>) -> Self {
         let runtime = Runtime::new().unwrap();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let issuer = format!("http://{}", listener.local_addr().unwrap());
@@ -44,12 +50,16 @@ impl Provider {
             "jwks_uri": format!("{issuer}/keys"),
             "authorization_endpoint": format!("{issuer}/authorize"),
             "token_endpoint": format!("{issuer}/token"),
+            "token_endpoint_auth_methods_supported": method.map(|method| [method]),
         });
         let keys = Arc::<Keys>::default();
         let router = Router::new()
             .route("/.well-known/openid-configuration", get(Json(metadata)))
             .route("/keys", get(publish))
-            .route("/token", post(redeem))
+            .route(
+                "/token",
+                post(move |headers: HeaderMap, form: String| redeem(method, headers, form)),
+            )
             .with_state(keys.clone());
         runtime.spawn(axum::serve(listener, router).into_future());
         Self { issuer, keys, _runtime: runtime }
@@ -107,7 +117,18 @@ async fn publish(State(keys): State<Arc<Keys>>) -> Result<Json<Value>, StatusCod
     Ok(Json(json!({"keys": [{"kty": "of-the-future", "use": 7}, key]})))
 }
 
-async fn redeem(form: String) -> Json<Value> {
+async fn redeem(method: Option<&str>, headers: HeaderMap, form: String) -> Json<Value> {
+    let basic = format!("Basic {}", BASE64_STANDARD.encode("page:a%3Ab%2Bc"));
+    let is_basic = headers.get("authorization").is_some_and(|sent| *sent == basic);
+    let is_posted = form.contains("client_id=page&client_secret=a%3Ab%2Bc");
+    let used = match (is_basic, is_posted) {
+        (true, false) => Some("client_secret_basic"),
+        (false, true) => Some("client_secret_post"),
+        _ => None,
+    };
+    if used != method {
+        return Json(json!({"error": "invalid_client"}));
+    }
     let code = url::form_urlencoded::parse(form.as_bytes()).find(|(name, _)| name == "code");
     Json(json!({"access_token": "opaque", "token_type": "Bearer", "id_token": code.unwrap().1}))
 }

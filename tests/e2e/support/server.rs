@@ -231,9 +231,18 @@ impl Reply {
 
     /// The `name=value` of each cookie that it sets, as a browser would send them back.
     pub fn cookies(&self) -> String {
-        let all = self.0.headers().get_all("set-cookie").iter().map(|it| it.to_str().unwrap());
-        let kept = all.filter(|cookie| !cookie.contains("Max-Age=0"));
-        kept.map(|cookie| cookie.split(';').next().unwrap()).collect::<Vec<_>>().join("; ")
+        self.cookies_after("")
+    }
+
+    /// The same for a browser that had some already.
+    pub fn cookies_after(&self, earlier: &str) -> String {
+        let mut kept: Vec<_> = earlier.split_terminator("; ").collect();
+        for line in self.0.headers().get_all("set-cookie") {
+            let (cookie, attributes) = line.to_str().unwrap().split_once(';').unwrap();
+            kept.retain(|other| other.split('=').next() != cookie.split('=').next());
+            kept.extend((!attributes.contains("Max-Age=0")).then_some(cookie));
+        }
+        kept.join("; ")
     }
 
     pub fn text(self) -> String {
