@@ -15,9 +15,9 @@ use crate::semantic::model::ModelSource;
 use crate::text::count;
 
 const SEMANTIC: &str = "Add --semantic to find passages that say the same in other words. It downloads \
-    a model of 91 MB, and its first indexing takes about a minute for each 5 MB of text.";
+    a model of 91 MB, and its first indexing takes about half a minute for each MB of text.";
 const RERANK: &str = "Add --rerank for the best snippets. It does what --semantic does and downloads a \
-    second model of 91 MB. A search then takes about 50 ms, not 2.";
+    second model of 91 MB. A search then takes about 0.1 s, not a few milliseconds.";
 
 pub fn run(
     host: Host,

@@ -33,6 +33,10 @@ pub fn is_weak(
     if best.iter().any(|candidate| candidate.naming.is_some() || has_enough(candidate)) {
         return false;
     }
+    // It was found by its meaning alone, so its words say nothing against it.
+    if best.first().is_some_and(|first| first.word_score == 0.0) {
+        return false;
+    }
     let is_lacking =
         |number| best.iter().all(|candidate| presence(query, candidate, number) == 0.0);
     let lacks_name = words().any(|(number, term)| term.is_name && is_lacking(number));

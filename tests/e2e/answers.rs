@@ -128,7 +128,7 @@ fn editions_and_duplicates_fold_into_the_current_page_unless_one_is_asked_for() 
     let quota = |size: u32| page("Quotas", &format!("The mailbox quota is {size} GB."));
     let site = Site::with(&[
         ("docs/quotas.md", quota(50)),
-        ("wiki/quotas (2).md", quota(50)),
+        ("wiki/mail/quotas (2).md", quota(50)),
         ("archive/docs/quotas.md", quota(1)),
     ]);
     (1..=40).for_each(|n| {

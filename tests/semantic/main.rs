@@ -26,7 +26,7 @@ use support::*;
 
 const MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const PREPARING: &str = "being prepared";
-const MONEY_BACK: &str = "Can I get my money back?";
+const MONEY_BACK: &str = "Can I have my money again?";
 const REFUNDS: &str = "Refunds are paid within five days of a returned purchase reaching us.";
 
 /// A hub cache that has the default model.

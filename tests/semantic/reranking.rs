@@ -40,7 +40,7 @@ fn without_the_second_model_search_goes_on_and_says_so() {
     let site = shop();
     site.write(CONFIG, "[semantic]\nrerank = true\nrerank_model = 'no-such-folder'\n");
     site.run("index", &[]).fails(1, "no-such-folder");
-    assert_mentions(site.problems().join(" "), "no-such-folder");
+    assert_mentions(&site.status()["problems"], "no-such-folder");
     let result = site.reader().search(MONEY_BACK);
     assert_eq!(result["matches"][0]["path"], "refunds.md");
     assert_mentions(&result["notice"], "Reranking has failed");
