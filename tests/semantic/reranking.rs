@@ -4,35 +4,29 @@ use crate::*;
 
 const RERANK: &str = "--rerank";
 
-fn handbook() -> String {
-    page(
-        "Handbook",
-        "## Dogs\n\nPeople often ask whether a dog may come to the office, and we hear that a lot.\n\n\
-         ## Animals\n\nPets, dogs included, are not allowed in the office, except for guide dogs.\n\n\
-         ## Lunch\n\nThe canteen opens at noon.",
-    )
+const QUESTION: &str = "Where is the first aid kit?";
+
+fn safety(place: &str) -> String {
+    let checks = "## Checks\n\nThe first aid kit is checked monthly.";
+    let kitchen = format!("## Kitchen\n\nThe first aid kit hangs on the wall beside the {place}.");
+    page("Safety", &format!("{checks}\n\n{kitchen}\n\n## Lunch\n\nThe canteen serves soup."))
 }
 
 #[test]
 fn the_second_model_puts_the_passage_that_answers_first_and_sees_only_current_readable_text() {
-    let site = Site::with(&[
-        ("handbook.md", handbook()),
-        ("hr.md", staff_page("Dogs", "Yes, a dog may come to the office.")),
-    ]);
+    let hidden = staff_page("Kit", "The first aid kit is in the safe.");
+    let site = Site::with(&[("safety.md", safety("fridge")), ("kit.md", hidden)]);
     site.run("index", &[RERANK]).ok();
-    let question = "May a dog come to the office?";
-    assert_mentions(&site.reader().best(question)["snippet"], "People often ask");
+    assert_mentions(&site.reader().best(QUESTION)["snippet"], "checked monthly");
     let mut reader = site.serve(&[RERANK]);
-    let result = reader.search(question);
-    assert_eq!(
-        (rows(&result["matches"], "path"), result.get("notice")),
-        (vec!["handbook.md".to_owned()], None)
-    );
-    assert_mentions(&result["matches"][0]["snippet"], "not allowed");
-    assert_eq!(reader.search("Does the office have a sauna?")["weak"], true);
+    let result = reader.search(QUESTION);
+    assert_eq!(rows(&result["matches"], "path"), ["safety.md"]);
+    assert_mentions(&result["matches"][0]["snippet"], "beside the fridge");
+    assert_eq!(reader.search("Does the kitchen have a sauna?")["weak"], true);
 
-    site.write("handbook.md", handbook().replace("are not allowed", "are welcome"));
-    assert!(!mentions(reader.search(question), "not allowed"));
+    site.write("safety.md", safety("sink"));
+    let result = reader.search(QUESTION);
+    assert!(mentions(&result, "sink") && !mentions(&result, "fridge"), "{result}");
 }
 
 #[test]
