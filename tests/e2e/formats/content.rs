@@ -237,7 +237,7 @@ fn a_pdf_loses_running_headers_hyphens_and_what_is_hidden() {
         .map(|(body, number)| {
             line(9, 770, "Larkfield handbook")
                 + body
-                + &line(9, 30, &format!("Issue 7, sheet {number}"))
+                + &line(9, 30, &format!("Spring edition, sheet {number}"))
         })
         .collect();
     assert_eq!(
