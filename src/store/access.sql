@@ -13,9 +13,6 @@ CREATE TABLE hidden_texts (
     PRIMARY KEY (hash, tenant, pattern, is_exclusion)
 ) STRICT, WITHOUT ROWID;
 
--- The stamps of the excluded files whose hashes are among them.
-CREATE TABLE excluded_files (stamp INTEGER PRIMARY KEY) STRICT;
-
 INSERT OR IGNORE INTO hidden_texts
 SELECT versions.hash, tenant, hidden_by, 0
 FROM documents JOIN versions ON document = key

@@ -1,5 +1,4 @@
 -- The files that `exclude` names. Their texts are never stored.
-DROP TABLE excluded_files;
 CREATE TABLE excluded_files (
     path       TEXT PRIMARY KEY,
     stamp      INTEGER, -- NULL if the file must be read again
