@@ -179,6 +179,10 @@ impl Fields {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.0.split('\n').filter_map(|line| Some(line.split_once('=')?.0))
+        self.entries().map(|(key, _)| key)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.split('\n').filter_map(|line| line.split_once('='))
     }
 }

@@ -5,6 +5,7 @@ use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
 
+use super::address::Addresses;
 use super::visit::Visit;
 use super::writing::runs_right_to_left;
 use crate::Error;
@@ -27,12 +28,7 @@ pub fn page(visit: &Visit, title: &str, content: Markup) -> Response {
         (DOCTYPE)
         html lang="en" {
             head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta name="color-scheme" content="light dark";
-                title { (title) " · Pressmark" }
-                link rel="icon" href=(addresses.of("icon.svg"));
-                link rel="stylesheet" href=(addresses.of("page.css"));
+                (head(addresses, title))
                 script type="module" src=(addresses.of("page.js")) {}
             }
             body {
@@ -61,6 +57,18 @@ pub fn page(visit: &Visit, title: &str, content: Markup) -> Response {
         }
     };
     page.into_response()
+}
+
+/// What the `head` of every page holds, also before a visitor has signed in.
+pub fn head(addresses: &Addresses, title: &str) -> Markup {
+    html! {
+        meta charset="utf-8";
+        meta name="viewport" content="width=device-width, initial-scale=1";
+        meta name="color-scheme" content="light dark";
+        title { (title) " · Pressmark" }
+        link rel="icon" href=(addresses.of("icon.svg"));
+        link rel="stylesheet" href=(addresses.of("page.css"));
+    }
 }
 
 /// Refusals are the same to the byte, but for what stands in the search field.

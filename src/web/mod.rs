@@ -36,6 +36,7 @@ use crate::{Error, Result};
 pub use address::Addresses;
 use address::Tab;
 pub use guard::protect;
+pub use layout::head;
 use visit::{Parameters, Visit};
 pub use visit::{Seen, Visitor};
 

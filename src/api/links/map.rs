@@ -3,9 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use percent_encoding::percent_decode_str;
-
-use super::routes::{Routes, ends_in, route, walk};
+use super::routes::{Routes, ends_in, path_in, route, walk};
 use crate::api::Shelf;
 use crate::formats::tree::{Anchors, LinkKind, Target};
 use crate::model::{Document, Pin, Uri, path};
@@ -86,7 +84,7 @@ impl LinkMap {
         let (written, anchor) = address.split_once('#').unwrap_or((address, ""));
         let written =
             written.split('?').next().filter(|_| kind != LinkKind::Name).unwrap_or(written);
-        let written = percent_decode_str(written.trim()).decode_utf8_lossy().replace('\\', "/");
+        let written = path_in(written);
         if written.is_empty() {
             return Destination::Here(anchor);
         }

@@ -4,10 +4,8 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use percent_encoding::percent_decode_str;
-
 use super::map::is_absolute;
-use super::routes::walk;
+use super::routes::{path_in, walk};
 use crate::api::{Excerpt, Shelf};
 use crate::folder::{self, Attachments, Hint};
 use crate::formats::tree::{LinkKind, Target};
@@ -49,7 +47,7 @@ impl Pictures<'_> {
     /// `target` is that of an image in the document.
     pub fn find(&mut self, target: &Target) -> Option<Picture> {
         let written = target.address.split(['?', '#']).next().filter(|own| !is_absolute(own))?;
-        let written = percent_decode_str(written.trim()).decode_utf8_lossy().replace('\\', "/");
+        let written = path_in(written);
         let (_, media_type) = MEDIA_TYPES
             .into_iter()
             .find(|(extension, _)| path::has_extension(&written, extension))?;

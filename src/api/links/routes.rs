@@ -116,6 +116,11 @@ pub fn ends_in(route: &str, names: &str) -> bool {
     route.strip_suffix(names).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
 
+/// The path that an address spells, with its escapes decoded and `/` between its names.
+pub fn path_in(address: &str) -> String {
+    percent_decode_str(address.trim()).decode_utf8_lossy().replace('\\', "/")
+}
+
 /// Where a relative path leads from a folder. `None` if it leaves the tenant's.
 pub fn walk(folder: &str, relative: &str) -> Option<String> {
     let mut names = Vec::new();
@@ -130,7 +135,7 @@ pub fn walk(folder: &str, relative: &str) -> Option<String> {
 }
 
 fn values<'a>(document: &'a Document, keys: &'a [&str]) -> impl Iterator<Item = &'a str> {
-    let fields = document.facts.fields.0.split('\n').filter_map(|line| line.split_once('='));
+    let fields = document.facts.fields.entries();
     fields.filter(|(key, value)| keys.contains(key) && !value.is_empty()).map(|(_, value)| value)
 }
 

@@ -7,6 +7,7 @@ mod entries;
 mod facts;
 mod former_names;
 mod front_matter;
+mod lookahead;
 mod parse;
 pub mod payloads;
 mod properties;

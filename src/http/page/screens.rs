@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
 use crate::http::refusal::Refusal;
-use crate::web::Addresses;
+use crate::web::{self, Addresses};
 
 /// `next` is where to go afterwards, below the page's address.
 pub fn token_form(addresses: &Addresses, next: &str, refusal: Option<&Refusal>) -> Response {
@@ -58,14 +58,7 @@ fn screen(addresses: &Addresses, status: StatusCode, title: &str, content: Marku
     let page = html! {
         (DOCTYPE)
         html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta name="color-scheme" content="light dark";
-                title { (title) " · Pressmark" }
-                link rel="icon" href=(addresses.of("icon.svg"));
-                link rel="stylesheet" href=(addresses.of("page.css"));
-            }
+            head { (web::head(addresses, title)) }
             body { main { .column.empty { h1 { (title) } (content) } } }
         }
     };

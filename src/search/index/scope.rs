@@ -27,7 +27,8 @@ pub struct Scope {
     /// Each segment, with the document number of each of its rows.
     pub(super) segments: Vec<(Arc<Segment>, Vec<DocNumber>)>,
     indexed: Vec<Indexed>,
-    /// By document number, relative to the average. Apart from the indexed, since every posting reads one.
+    /// By document number, relative to the average. Apart from `indexed`, since every posting
+    /// reads one.
     body_lengths: Vec<f32>,
     title_lengths: Vec<f32>,
     documents_in: [usize; Language::COUNT],
@@ -150,7 +151,7 @@ impl Scope {
     }
 
     pub fn document(&self, doc: DocNumber) -> &Arc<Document> {
-        self.catalog.get(self.indexed(doc).key).expect("indexed come from this catalog")
+        self.catalog.get(self.indexed(doc).key).expect("its documents come from this catalog")
     }
 
     pub fn language(&self, doc: DocNumber) -> Language {

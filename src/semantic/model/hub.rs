@@ -13,6 +13,7 @@ use url::Url;
 use super::files::{self, CONFIG, OPTIONAL, WEIGHTS};
 use super::load::Progress;
 use super::source::is_plain;
+use crate::text::is_hex;
 
 const ENDPOINT: &str = "https://huggingface.co";
 /// A silent connection is tried twice, so a stall ends within a minute.
@@ -115,7 +116,7 @@ impl Hub {
         let etag = header(&response, "x-linked-etag").or(header(&response, "etag"));
         let sha256 = etag
             .map(|etag| etag.trim_start_matches("W/").trim_matches('"').to_lowercase())
-            .filter(|etag| etag.len() == 64 && etag.bytes().all(|byte| byte.is_ascii_hexdigit()));
+            .filter(|etag| is_hex(etag, 64));
         let commit = header(&response, "x-repo-commit").filter(|commit| is_plain(commit));
         Ok(Some(Metadata { commit: commit.map(str::to_owned), sha256 }))
     }

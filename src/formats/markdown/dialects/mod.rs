@@ -27,7 +27,7 @@ pub use arguments::code_title;
 pub use logseq::page_properties;
 pub use marks::{FILLER, Meaning, Piece, Scanned, Words};
 pub use myst::{holds_prose, is_myst};
-pub use syntax::{Closers, anchor_at_end, without_link_targets};
+pub use syntax::{Closers, anchor_at_end, without_link_targets, without_list_marker};
 
 use scanner::Rule;
 

@@ -5,6 +5,7 @@ use memchr::memmem;
 
 use super::marks::{FILLER, Mark, Meaning, PLACEHOLDER, Scanned};
 use super::syntax::Closers;
+use crate::formats::markdown::lookahead::Lookahead;
 use crate::text::count_lines;
 
 pub const MAX_TAG_BYTES: usize = 4000;
@@ -62,8 +63,7 @@ pub struct Scanner<'a> {
     pub no_tag_before: usize,
     /// The author uses the sign that starts a placeholder. A filler after it tells the two apart.
     has_own_sign: bool,
-    /// Where each closer was last found, so that a run of unclosed openers costs one search.
-    found: HashMap<&'static str, usize>,
+    lookahead: Lookahead,
 }
 
 impl<'a> Scanner<'a> {
@@ -94,13 +94,7 @@ impl<'a> Scanner<'a> {
 
     /// The length up to the end of the first `closer` that comes after `skipped` bytes.
     pub fn through(&mut self, skipped: usize, closer: &'static str) -> Option<usize> {
-        let from = self.at + skipped;
-        let found = self.found.entry(closer).or_default();
-        if *found < from {
-            let rest = &self.source.as_bytes()[from..];
-            *found = memmem::find(rest, closer.as_bytes()).map_or(usize::MAX, |at| from + at);
-        }
-        Some(found.checked_add(closer.len())? - self.at)
+        Some(self.lookahead.end_of(closer, self.source, self.at + skipped)? - self.at)
     }
 
     /// Likewise within the paragraph: beyond it, an opener and a closer have met by chance.

@@ -60,7 +60,7 @@ impl<'a> CodeLines<'a> {
             self.follows_prose = false;
             return false;
         }
-        let item = without_list_marker(content);
+        let item = dialects::without_list_marker(content);
         let is_indented = line.starts_with("    ") || line.starts_with('\t');
         if is_indented && !self.follows_prose && !self.is_in_container {
             return true;
@@ -102,10 +102,4 @@ fn run(line: &str) -> Option<&str> {
     let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
     let (run, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
     (run.len() >= 3 && (mark == '~' || !info.contains('`'))).then_some(run)
-}
-
-fn without_list_marker(line: &str) -> &str {
-    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = rest.strip_prefix(['-', '*', '+', '.', ')']).filter(|rest| rest.starts_with(' '));
-    rest.map_or(line, str::trim_start)
 }

@@ -5,12 +5,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use foldhash::HashMap;
 use memchr::{memchr_iter, memchr3_iter, memmem};
 
 use super::code_lines::CodeLines;
 use super::head_comments;
 use crate::formats::markdown::front_matter::FrontMatter;
+use crate::formats::markdown::lookahead::Lookahead;
 use crate::formats::markdown::{Markdown, dialects};
 
 /// Link definitions that nothing refers to, which is how plain Markdown is commented.
@@ -60,7 +60,7 @@ fn without(text: &str, comments: Vec<Range<usize>>) -> Cow<'_, str> {
 
 /// In order. Front matter has no code.
 fn find(text: &str, has_code: bool) -> Vec<Range<usize>> {
-    let mut scan = Scan { text, at: 0, comments: Vec::new(), next: HashMap::default() };
+    let mut scan = Scan { text, at: 0, comments: Vec::new(), lookahead: Lookahead::default() };
     // Elsewhere, a line may well start with a percent sign.
     let is_myst = has_percent_line(text) && dialects::is_myst(text);
     if !is_myst && !may_have_comment(text) {
@@ -106,8 +106,7 @@ struct Scan<'a> {
     text: &'a str,
     at: usize,
     comments: Vec<Range<usize>>,
-    /// Where each sign was last found, so that a run of unclosed openers costs one search.
-    next: HashMap<&'static str, usize>,
+    lookahead: Lookahead,
 }
 
 impl<'a> Scan<'a> {
@@ -121,12 +120,7 @@ impl<'a> Scan<'a> {
 
     /// The end of the first `sign` from an offset on.
     fn after(&mut self, sign: &'static str, from: usize) -> Option<usize> {
-        let next = self.next.entry(sign).or_default();
-        if *next < from {
-            let found = memmem::find(&self.text.as_bytes()[from..], sign.as_bytes());
-            *next = found.map_or(usize::MAX, |offset| from + offset);
-        }
-        next.checked_add(sign.len())
+        self.lookahead.end_of(sign, self.text, from)
     }
 
     /// Passes a line, and any further ones that a comment or a code span on it runs over.
