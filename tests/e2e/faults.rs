@@ -168,7 +168,7 @@ fn a_damaged_store_is_refused_and_left_untouched() {
 #[test]
 fn a_store_from_a_newer_release_is_refused_and_left_untouched() {
     let site = waterworks();
-    let store = rusqlite::Connection::open(site.index.join("pressmark.db")).unwrap();
+    let store = site.store();
     store.pragma_update(None, "user_version", 9_999).unwrap();
     drop(store);
     assert_refused_and_untouched(&site, "newer");
@@ -178,7 +178,7 @@ fn a_store_from_a_newer_release_is_refused_and_left_untouched() {
 fn saves_go_on_while_another_program_reads_the_store() {
     let site = waterworks();
     let mut reader = site.reader();
-    let outsider = rusqlite::Connection::open(site.index.join("pressmark.db")).unwrap();
+    let outsider = site.store();
     outsider.execute_batch("BEGIN; SELECT count(*) FROM sqlite_schema").unwrap();
     let log_size = || site.index.join("pressmark.db-wal").metadata().unwrap().len();
     // Were each save to wait for the reader, this would count as a hang.

@@ -15,10 +15,14 @@ const PUBLIC: [&str; 1] = ["flour.md"];
 const ALL: [&str; 2] = ["flour.md", "office/wages.md"];
 const WAGES: &str = "policy://mill/office-wages";
 
+fn secret() -> String {
+    page("Wages", "Paid in barley.")
+}
+
 fn mill() -> Site {
     let site = Site::with(&[(CONFIG, RULES)]);
     site.write("flour.md", page("Flour", "We grind spelt."));
-    site.write("office/wages.md", page("Wages", "Paid in barley."));
+    site.write("office/wages.md", secret());
     site
 }
 
@@ -144,7 +148,7 @@ fn a_folder_inside_a_configured_one_is_refused() {
 fn a_configured_folder_inside_the_served_one_is_skipped_and_reported() {
     let site = Site::with(&[("map.md", page("Map", "North."))]);
     let mut reader = site.reader();
-    site.write("mill/office/wages.md", page("Wages", "Paid in barley."));
+    site.write("mill/office/wages.md", secret());
     assert_eq!(reader.found("barley"), ["mill/office/wages.md"]);
     site.write("mill/pressmark.toml", RULES);
     assert_eq!(reader.list("path"), ["map.md"]);

@@ -12,7 +12,7 @@ fn manual(draft: impl std::fmt::Display) -> String {
 }
 
 fn count(site: &Site, sql: &str) -> u64 {
-    let store = rusqlite::Connection::open(site.index.join("pressmark.db")).unwrap();
+    let store = site.store();
     store.query_row(sql, [], |row| row.get(0)).unwrap()
 }
 

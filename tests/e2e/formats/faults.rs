@@ -27,7 +27,8 @@ fn truncated_files_are_named_and_scrambled_ones_stop_nothing() {
         scrambled.push(format!("scrambled{round}.{extension}"));
         site.write(&scrambled[round], bytes);
     }
-    let (status, problems) = (site.status(), site.problems());
+    let status = site.status();
+    let problems = rows(&status["problems"], "path");
     cut.iter().for_each(|path| assert_mentions(problem(&status, path), "damaged"));
     let served = site.reader().list("path");
     assert!(served.contains(&"good.md".to_owned()));

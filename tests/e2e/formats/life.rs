@@ -63,7 +63,7 @@ fn known_bytes_are_never_converted_again() {
     let site = site_with(&[("a.docx", word("One.")), ("b.docx", word("Two."))]);
     site.reindex();
     // As if an older converter had read both files as "One."
-    let store = rusqlite::Connection::open(site.index.join("pressmark.db")).unwrap();
+    let store = site.store();
     store
         .execute("UPDATE conversions SET text = (SELECT hash FROM documents WHERE id = 'a')", [])
         .unwrap();

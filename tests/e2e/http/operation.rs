@@ -44,7 +44,7 @@ fn a_fault_shows_a_remote_caller_no_path() {
     let (token, server) = (site.token("rita"), site.serve_http());
     let mut client = server.client(&token, Era::Modern);
     client.list("uri");
-    let store = rusqlite::Connection::open(site.index.join("pressmark.db")).unwrap();
+    let store = site.store();
     store.execute_batch("UPDATE texts SET zstd = x'00'").unwrap();
     let read = client.request("resources/read", json!({"uri": TIDES})).to_string();
     let called = client.tool_error("read_document", json!({"uri": TIDES}));

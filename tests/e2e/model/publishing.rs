@@ -162,8 +162,8 @@ impl Model {
                 self.write_rules();
             }
             7 | 8 => {
-                let Secret { readers, is_open, .. } = *self.secret_of(&file);
-                let (old, is_published) = (self.secret_of(&file).word.clone(), action == 8);
+                let Secret { ref word, readers, is_open, .. } = *self.secret_of(&file);
+                let (old, is_published) = (word.clone(), action == 8);
                 let new =
                     self.new_secret(from, if is_published { EVERYONE } else { readers }, is_open);
                 let text = self.text(&file).replace(&old, &new);

@@ -38,9 +38,8 @@ impl Setting {
     }
 
     fn write_model(&self, folder: &str) {
-        fs::create_dir_all(self.place(folder)).unwrap();
         for (name, content) in tiny::files() {
-            fs::write(self.place(folder).join(name), content).unwrap();
+            self.site.write(self.place(folder).join(name), content);
         }
     }
 }
@@ -124,8 +123,7 @@ fn what_another_program_put_in_hf_home_works_offline_and_is_not_fetched_again() 
 
     let root = "shared/hub/models--shop--words";
     setting.write_model(&format!("{root}/snapshots/{COMMIT}"));
-    fs::create_dir(setting.place(root).join("refs")).unwrap();
-    fs::write(setting.place(root).join("refs/main"), COMMIT).unwrap();
+    setting.site.write(setting.place(root).join("refs/main"), COMMIT);
     assert_mentions(setting.index(MODEL, &offline).ok(), EMBEDDED);
     assert!(setting.hub.requests.lock().is_empty());
 

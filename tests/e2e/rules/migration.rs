@@ -1,6 +1,6 @@
 //! Stores of earlier schemas: nothing that was hidden becomes visible.
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 
 use super::*;
 
@@ -14,7 +14,7 @@ type Row<'a> = (&'a str, &'a str, &'a [&'a str], Option<&'a str>, Option<u32>);
 /// Writes the files, and the store as the release with that schema left it.
 fn old_index(site: &Site, schema: usize, documents: &[Row]) {
     std::fs::create_dir(&site.index).unwrap();
-    let store = Connection::open(site.index.join("pressmark.db")).unwrap();
+    let store = site.store();
     let run = |sql: &str, values: &[&dyn rusqlite::ToSql]| store.execute(sql, values).unwrap();
     store.execute_batch(&SCHEMAS[..schema].concat()).unwrap();
     store.pragma_update(None, "user_version", schema).unwrap();
@@ -73,14 +73,16 @@ fn an_earlier_store_keeps_its_history_and_hides_no_less() {
 #[test]
 fn facts_of_an_earlier_parser_are_found_again_although_the_file_is_unchanged() {
     let site = Site::with(&[("private.md", PRIVATE)]);
-    let store = || Connection::open(site.index.join("pressmark.db")).unwrap();
     // A file that was read in the moment of its last write would be read again anyhow.
     wait_until("a stamp that is trusted", || {
         site.reindex();
-        !store().query_row("SELECT racy FROM documents", [], |row| row.get::<_, bool>(0)).unwrap()
+        !site
+            .store()
+            .query_row("SELECT racy FROM documents", [], |row| row.get::<_, bool>(0))
+            .unwrap()
     });
     let as_if_missed = "UPDATE documents SET access = NULL, marks = NULL, parser_version = 0";
-    store().execute_batch(as_if_missed).unwrap();
+    site.store().execute_batch(as_if_missed).unwrap();
     assert_eq!(site.reader().list("path"), NONE);
     assert_eq!(site.staff().list("path version"), ["private.md 1"]);
 }

@@ -158,7 +158,7 @@ fn a_move_or_a_copy_in_gits_history_publishes_nothing() {
         site.write("office/flour.md", page("Flour", "We grind spelt."));
         site.git("init");
         site.commit("2020-01-01");
-        site.write("pay.md", page("Wages", "Paid in barley."));
+        site.write("pay.md", secret());
         site.rename("office/bonus.md", "bonus.md");
         site.append("bonus.md", "And oats.\n");
         site.commit("2020-01-02");

@@ -6,10 +6,6 @@ use super::*;
 
 type Change = fn(&Site);
 
-fn secret() -> String {
-    page("Wages", "Paid in barley.")
-}
-
 #[test]
 fn what_a_pattern_hid_stays_hidden_wherever_it_is_moved_or_copied() {
     let changes: [(&str, Change); 4] = [

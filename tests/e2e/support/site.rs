@@ -124,6 +124,10 @@ impl Site {
         paths
     }
 
+    pub fn store(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.index.join("pressmark.db")).unwrap()
+    }
+
     pub fn serve_in(&self, era: Era, flags: &[&str]) -> Client {
         let mut client = Client::over_pipes(self.command("serve", flags), era).greeted();
         crate::settle(&mut client);
