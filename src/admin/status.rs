@@ -34,6 +34,9 @@ pub struct Status {
     /// Of search by meaning, for each model.
     pub semantic: Vec<EmbeddingStatus>,
     pub problems: Vec<Problem>,
+    /// Of all the documents' texts.
+    #[serde(skip)]
+    pub bytes: u64,
     #[serde(skip)]
     has_groups: bool,
     #[serde(skip)]
@@ -49,7 +52,7 @@ pub struct TenantStatus {
 
 impl Library {
     /// Brings the index up to date while watching the folder as a server would, to learn whether
-    /// one can. Also follows every link between documents.
+    /// one can. Also checks the links.
     pub(crate) fn examine(&mut self, progress: crate::Progress) -> crate::Result<Status> {
         let watcher =
             Arc::new(Watcher::start(self.indexer.scanner.root(), &self.indexer.index_dir, drop));
@@ -61,6 +64,12 @@ impl Library {
         if status.freshness.is_empty() {
             status.freshness.push(watcher.coverage().to_string());
         }
+        self.add_broken_links(&mut status)?;
+        Ok(status)
+    }
+
+    /// Follows every link between documents.
+    pub(crate) fn add_broken_links(&self, status: &mut Status) -> crate::Result<()> {
         for TenantStatus { name, .. } in &status.tenants {
             let tenant = Some(name.clone());
             let owner =
@@ -70,7 +79,7 @@ impl Library {
             status.problems.extend(LinkCheck::default().run(&shelf, &map, Some(self.folder()))?);
         }
         Problem::order(&mut status.problems);
-        Ok(status)
+        Ok(())
     }
 
     /// As of the last [`Self::update`]. Reads no text, and so checks no link.
@@ -83,6 +92,7 @@ impl Library {
             .filter(|document| document.is_live())
             .for_each(|document| by_tenant.entry(document.tenant).or_default().push(document));
 
+        let bytes = by_tenant.values().flatten().map(|document| document.size).sum();
         let mut problems = problems::in_files(&view);
         problems.extend(problems::in_rules(&view, self.folder()));
         let mut tenants = Vec::new();
@@ -119,6 +129,7 @@ impl Library {
             tenants,
             freshness,
             problems,
+            bytes,
             has_groups: view.rules.tenants.values().any(|tenant| !tenant.groups.is_empty()),
         }
     }

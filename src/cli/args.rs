@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
-use super::flags::{CallerArgs, FilterArgs, FolderArgs};
+use super::flags::{CallerArgs, FilterArgs, FolderArgs, hide_reading_flags, hide_search_flags};
 use super::hosts::Host;
 use super::serve::Serve;
 use super::token::TokenCommand;
@@ -33,6 +33,7 @@ pub enum Command {
     #[command(after_help = "For a remote server, give its URL in the place of FOLDER:\n  \
                             pressmark setup chatgpt https://docs.example.com/mcp")]
     Setup {
+        /// The app that runs your assistant
         host: Host,
         #[command(flatten)]
         folder_args: FolderArgs,
@@ -85,10 +86,11 @@ pub enum Command {
         caller_args: CallerArgs,
     },
     /// List the documents, with their number in each folder and for each tag
+    #[command(mut_args(hide_search_flags))]
     List {
         #[command(flatten)]
         folder_args: FolderArgs,
-        /// By doc_id, or the latest date first
+        /// The order: by ID, or the newest first
         #[arg(long, default_value = "id", value_parser = PossibleValuesParser::new(["id", "newest"]).map(|name| if name == "id" { Sort::Id } else { Sort::Newest }))]
         sort: Sort,
         #[command(flatten)]
@@ -99,23 +101,25 @@ pub enum Command {
         #[command(flatten)]
         caller_args: CallerArgs,
     },
-    /// Print the text behind a URI
+    /// Print a document, one of its versions or a section
+    #[command(mut_args(hide_search_flags))]
     Read {
         #[command(flatten)]
         folder_args: FolderArgs,
-        /// A policy:// URI in any form, a doc_id or a path
+        /// A citation or other policy:// URI, a document's ID, or its path
         uri: String,
-        /// Read the version in force on this date, such as 2026-03-01
+        /// Read the version that was current on this date, such as 2026-03-01
         #[arg(long, value_name = "DATE")]
         as_of: Option<String>,
         #[command(flatten)]
         caller_args: CallerArgs,
     },
     /// List a document's versions, and show the difference between two
+    #[command(mut_args(hide_search_flags))]
     History {
         #[command(flatten)]
         folder_args: FolderArgs,
-        /// A policy:// URI, a doc_id or a path
+        /// A policy:// URI, a document's ID, or its path
         uri: String,
         /// The older version to compare [default: the one before --to]
         #[arg(long, alias = "from-version", value_name = "VERSION")]
@@ -129,7 +133,7 @@ pub enum Command {
         #[command(flatten)]
         caller_args: CallerArgs,
     },
-    /// Show counts, freshness, where the index is, and each problem file and broken link
+    /// Show what is served and where the index is, and list problems such as broken links
     Status {
         #[command(flatten)]
         folder_args: FolderArgs,
@@ -141,6 +145,7 @@ pub enum Command {
         json: bool,
     },
     /// Erase one earlier version, or a deleted document, for good
+    #[command(mut_args(hide_search_flags))]
     Forget {
         #[command(flatten)]
         folder_args: FolderArgs,
@@ -148,16 +153,17 @@ pub enum Command {
         uri: String,
     },
     /// Copy every version and token to a new file that only you can read
+    #[command(mut_args(hide_reading_flags))]
     Backup {
         #[command(flatten)]
         folder_args: FolderArgs,
-        /// To restore it, put it into an empty index directory as pressmark.db
+        /// The file to create. To restore it, put it in an empty index directory as pressmark.db
         file: PathBuf,
     },
     /// Manage the bearer tokens with which members reach `serve --http`
     #[command(subcommand)]
     Token(TokenCommand),
-    /// List what people asked `serve --http` and found no good match for, the commonest first
+    /// List the questions for which `serve --http` found no good match, the commonest first
     Unanswered(Unanswered),
     /// Check that your questions find the right documents, and list those that do not
     Eval {
@@ -174,7 +180,10 @@ pub enum Command {
     },
     /// Print a script that makes a shell complete these commands
     #[command(after_help = "Example:\n  source <(pressmark completions bash)")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will run the script
+        shell: clap_complete::Shell,
+    },
 }
 
 /// One that every host takes, and that no format needs to quote.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args};
+use clap::{Arg, ArgGroup, Args};
 
 use crate::api::{Filters, Options};
 use crate::config::{Credentials, Role};
@@ -10,22 +10,24 @@ use crate::semantic::Semantic;
 
 const USER_VARIABLE: &str = "PRESSMARK_USER";
 
+// Every command takes all of these, so that a script can give each the same flags. Its help shows
+// only those that it acts on.
 #[derive(Args)]
 #[command(group = ArgGroup::new("meaning").multiple(true))]
 pub struct FolderArgs {
     /// The folder of Markdown files. Pressmark never writes into it
     #[arg(id = "docs", value_name = "FOLDER")]
     folder: PathBuf,
-    /// Where the index lives [default: a directory for this folder under your data directory]
+    /// Where to keep the index [default: a directory for this folder in your data directory]
     #[arg(long, env = "PRESSMARK_INDEX", value_name = "DIR")]
     index: Option<PathBuf>,
-    /// Also serve what the folder's symbolic links lead to
+    /// Also read the files and folders that symbolic links in FOLDER lead to
     #[arg(long)]
     follow_links: bool,
     /// Search by meaning as well as by words. Downloads a model on first use
     #[arg(long, group = "meaning")]
     semantic: bool,
-    /// That, and have a second model read the best passages: better snippets, slower searches
+    /// Like --semantic, with a second model that picks better snippets. Searches are slower
     #[arg(long, group = "meaning")]
     rerank: bool,
     /// The model for --semantic: OWNER/NAME on Hugging Face, or a folder
@@ -37,23 +39,23 @@ pub struct FolderArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Who is calling")]
 pub struct CallerArgs {
-    /// A member named in pressmark.toml, whose tenant, role and groups apply
+    /// Read as this member of pressmark.toml, with that member's role and groups
     #[arg(long, env = USER_VARIABLE, value_name = "NAME", conflicts_with = "role")]
     user: Option<String>,
-    /// Needed where there are several tenants to choose from
+    /// The tenant to read, if pressmark.toml divides the folder into several
     #[arg(long, value_name = "NAME")]
     tenant: Option<String>,
-    /// The role, without --user [default: read_only]
+    /// Read with this role, instead of as a --user [default: read_only]
     #[arg(long)]
     role: Option<Role>,
-    /// A group of the tenant to be in, without --user. May be repeated
+    /// Read as a member of this group, instead of as a --user. May be repeated
     #[arg(long = "group", value_name = "NAME", conflicts_with = "user")]
     groups: Vec<String>,
 }
 
 #[derive(Args)]
 pub struct FilterArgs {
-    /// Only documents in this folder, below the tenant's own
+    /// Only documents in this subfolder, such as guides
     #[arg(long, value_name = "PATH")]
     folder: Option<String>,
     /// A condition on front matter or the date, such as status=current or 'date>=2026-01-01'. May be
@@ -63,6 +65,20 @@ pub struct FilterArgs {
     /// Only documents changed on or after this date, such as 2026-03-01
     #[arg(long, value_name = "DATE")]
     changed_since: Option<String>,
+}
+
+/// For a command that searches nothing.
+pub fn hide_search_flags(arg: Arg) -> Arg {
+    hide(arg, &["semantic", "rerank", "model"])
+}
+
+/// For a command that reads no document.
+pub fn hide_reading_flags(arg: Arg) -> Arg {
+    hide(hide_search_flags(arg), &["follow_links"])
+}
+
+fn hide(arg: Arg, ids: &[&str]) -> Arg {
+    if ids.contains(&arg.get_id().as_str()) { arg.hide(true) } else { arg }
 }
 
 impl FolderArgs {

@@ -8,6 +8,9 @@ use crate::admin::Forgotten;
 use crate::api::{Library, Options};
 use crate::text::count;
 
+/// Checking links parses every document a second time, which would slow a large indexing down.
+const MAX_BYTES_TO_CHECK: u64 = 5_000_000;
+
 pub fn index(options: &Options, from_git: bool) -> Result<(), Failure> {
     let mut library = Library::open(options)?;
     library.verify()?;
@@ -22,10 +25,18 @@ pub fn index(options: &Options, from_git: bool) -> Result<(), Failure> {
     }
     with_progress(|progress| library.update(progress))?;
     with_progress(|progress| library.embed(progress))?;
-    let status = library.status();
+    let mut status = library.status();
     print(&format!("Up to date: {}.\n", status.summary()))?;
     status.left_out().iter().try_for_each(|files| print(&format!("Left out: {files}.\n")))?;
     status.semantic.iter().try_for_each(|model| print(&format!("By meaning, with {model}.\n")))?;
+    if status.bytes > MAX_BYTES_TO_CHECK {
+        let found = if status.problems.is_empty() { "" } else { "There are problems. " };
+        return Ok(print(&format!(
+            "{found}The links were not checked. `pressmark status` does that, and lists every \
+             problem.\n"
+        ))?);
+    }
+    library.add_broken_links(&mut status)?;
     if !status.problems.is_empty() {
         print(&format!(
             "Problems: {}. `pressmark status` names each with its cause.\n",

@@ -7,7 +7,7 @@ use jiff::{Span, Timestamp, tz::TimeZone};
 use serde::Serialize;
 
 use super::failure::Failure;
-use super::flags::FolderArgs;
+use super::flags::{FolderArgs, hide_reading_flags};
 use super::output::{print, report};
 use crate::access::{Member, Members, TokenEntry, token_id};
 use crate::api::Options;
@@ -18,6 +18,7 @@ use crate::text::Inert;
 #[derive(Subcommand)]
 pub enum TokenCommand {
     /// Print a new token for a member. It is shown this once
+    #[command(mut_args(hide_reading_flags))]
     Create {
         #[command(flatten)]
         folder_args: FolderArgs,
@@ -35,6 +36,7 @@ pub enum TokenCommand {
         label: Option<String>,
     },
     /// List the tokens by their IDs
+    #[command(mut_args(hide_reading_flags))]
     List {
         #[command(flatten)]
         folder_args: FolderArgs,
@@ -45,6 +47,7 @@ pub enum TokenCommand {
     /// Revoke a token, at once and in every running server
     #[command(group = ArgGroup::new("which").required(true))]
     #[command(override_usage = "pressmark token revoke [OPTIONS] <FOLDER> <ID|--user <NAME>>")]
+    #[command(mut_args(hide_reading_flags))]
     Revoke {
         #[command(flatten)]
         folder_args: FolderArgs,

@@ -1,8 +1,5 @@
 //! The command line: output, exit codes and messages.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use crate::support::*;
 
 const LOANS: &str = "---\ntags: [desk]\n---\n# Loans\n\n## Length\n\nBorrow a book for a month.\n";
@@ -34,6 +31,44 @@ fn help_names_every_command_and_misuse_exits_2() {
     ] {
         site.run(name, args).fails(2, word);
     }
+}
+
+#[test]
+fn help_shows_only_the_flags_that_a_command_acts_on() {
+    let site = library();
+    let shared = ["--follow-links", "--semantic", "--rerank", "--model", "--role"];
+    for (commands, expected) in [
+        ("serve, setup, browse, search, eval", &shared[..]),
+        ("index, status", &shared[..4]),
+        ("list, read, history", &["--follow-links", "--role"]),
+        ("forget", &["--follow-links"]),
+        ("backup, token create, token list, token revoke, unanswered, completions", &[]),
+    ] {
+        for command in commands.split(", ") {
+            let help = run(site.pressmark().args(command.split(' ')).arg("--help")).ok();
+            let shown: Vec<_> = shared.into_iter().filter(|flag| help.contains(flag)).collect();
+            assert_eq!(shown, expected, "{command}");
+        }
+    }
+    // A script may still give every command the same flags.
+    assert_mentions(site.run("list", &["--semantic"]).ok(), "rooms.md");
+}
+
+#[test]
+fn index_counts_the_problems_that_status_lists() {
+    let site = library();
+    assert!(!mentions(site.run("index", &[]).ok(), "problem"));
+    site.write("links.md", "See [maps](atlas.md) and [fines](fines.md).\n");
+    assert_mentions(site.run("index", &[]).ok(), "Problems: 2.");
+    site.write("maps.md", "---\nnote: a: b\n---\nFolded.\n");
+    assert_mentions(site.run("index", &[]).ok(), "Problems: 3.");
+    assert_eq!(items(&site.status()["problems"]).len(), 3);
+
+    // It checks no links in a large folder, and so gives no number that would be too low.
+    site.write("large.md", format!("<!-- {} -->\n", "x".repeat(5_000_000)));
+    let printed = site.run("index", &[]).ok();
+    assert_mentions(&printed, "There are problems. The links were not checked.");
+    assert!(!printed.contains("Problems:"), "{printed}");
 }
 
 #[test]
@@ -125,6 +160,7 @@ fn only_a_terminal_gets_colour_and_a_document_cannot_steer_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs bash")]
 fn completions_complete_commands_in_bash() {
     let site = library();
     let script = run(site.pressmark().args(["completions", "bash"])).ok();
@@ -185,8 +221,12 @@ fn the_default_index_is_private_and_the_same_from_any_working_directory() {
     let mut stores = files_below(&site.root.path().join("home"));
     stores.retain(|path| path.ends_with("pressmark.db"));
     assert_eq!(stores.len(), 1, "{stores:?}");
-    let directory = fs::metadata(stores[0].parent().unwrap()).unwrap();
-    assert_eq!(directory.permissions().mode() & 0o077, 0);
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let directory = stores[0].parent().unwrap().metadata().unwrap();
+        assert_eq!(directory.permissions().mode() & 0o077, 0);
+    }
     assert_eq!(files_below(&site.docs), before);
 
     run(site.pressmark().args(["index", "docs"]).env("PRESSMARK_INDEX", &site.index)).ok();
