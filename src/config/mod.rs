@@ -80,7 +80,7 @@ impl Rules {
     pub fn parse(source: &str) -> Result<Self, String> {
         let mut written: Written = toml::from_str(source).map_err(|error| {
             format!(
-                "{}\nMend the file; docs/access.md lists its keys",
+                "{}\nMend the file; docs/configuration.md lists its keys",
                 error.to_string().trim_end()
             )
         })?;

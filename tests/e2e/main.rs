@@ -10,6 +10,7 @@ mod answers;
 mod architecture;
 mod browse;
 mod cli;
+mod configuration;
 mod corpus;
 mod faults;
 mod files;
@@ -23,6 +24,7 @@ mod identity;
 mod index_dir;
 mod links;
 mod listing;
+mod manual;
 mod model;
 mod models;
 mod protocol;
@@ -35,6 +37,7 @@ mod storage;
 mod support;
 mod tools;
 mod upgrade;
+mod walkthroughs;
 mod words;
 
 /// `tests/semantic` shares the support code, and has its own of these two.
