@@ -39,7 +39,7 @@ impl Options {
         Members::new(root, index_dir, store.reader()?, Default::default())
     }
 
-    /// Copies the store as it is. Works under broken rules too.
+    /// Copies the store, without its tokens. Works under broken rules too.
     pub(crate) fn back_up(&self, to: &Path) -> Result<()> {
         let (root, index_dir, store) = self.open_store()?;
         let to = resolve(to);

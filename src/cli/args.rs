@@ -152,7 +152,7 @@ pub enum Command {
         /// policy://TENANT/ID/versions/N, or policy://TENANT/ID of a deleted document
         uri: String,
     },
-    /// Copy every version and token to a new file that only you can read
+    /// Copy every version, but no token, to a new file that only you can read
     #[command(mut_args(hide_reading_flags))]
     Backup {
         #[command(flatten)]

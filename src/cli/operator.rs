@@ -70,5 +70,7 @@ pub fn forget(options: &Options, uri: &str) -> Result<(), Failure> {
 
 pub fn backup(options: &Options, file: &Path) -> Result<(), Failure> {
     options.back_up(file)?;
-    Ok(print(&format!("Backed up to {}.\n", file.display()))?)
+    let advice =
+        "It holds no tokens: after a restore, issue new ones with `pressmark token create`";
+    Ok(print(&format!("Backed up to {}. {advice}.\n", file.display()))?)
 }

@@ -42,6 +42,29 @@ fn tokens_are_revoked_by_id_by_value_or_by_user_even_under_broken_rules() {
 }
 
 #[test]
+fn restoring_a_backup_revives_no_token() {
+    let site = site("");
+    site.reindex();
+    let [revoked, kept] = ["stolen laptop", "desk"]
+        .map(|label| site.token_with(&["--user", "stan", "--label", label]));
+    let said = site.run("backup", &["backup.db"]).ok();
+    site.token_command("revoke", &[&revoked]).ok();
+    site.serve_http().peer(&kept).knock().expect(200);
+
+    let backup = std::fs::read(site.root.path().join("backup.db")).unwrap();
+    std::fs::remove_dir_all(&site.index).unwrap();
+    std::fs::create_dir(&site.index).unwrap();
+    std::fs::write(site.index.join("pressmark.db"), &backup).unwrap();
+    let server = site.serve_http();
+    for token in [revoked, kept] {
+        server.peer(&token).knock().expect(401);
+    }
+    server.client(&site.token("stan"), Era::Modern).read(WAGES);
+    assert!(!mentions(String::from_utf8_lossy(&backup), "stolen laptop"));
+    assert_mentions(said, "token create");
+}
+
+#[test]
 fn mistakes_name_the_next_step() {
     let site = site("");
     site.token_command("create", &["--user", "nobody"]).fails(1, "members");
