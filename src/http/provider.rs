@@ -5,12 +5,13 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use ureq::Agent;
+use ureq::http::{Request, Response};
 
 use crate::config::SecureUrl;
 use crate::net;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
-pub const MAX_ANSWER_BYTES: u64 = 1 << 20;
+const MAX_ANSWER_BYTES: u64 = 1 << 20;
 
 /// Where people sign in, and where the code that they bring back is redeemed.
 #[derive(Clone, Deserialize)]
@@ -65,7 +66,19 @@ pub fn get<T: DeserializeOwned>(url: &SecureUrl) -> Result<T, String> {
         .map_err(|error| format!("{}: {error}", url.written))
 }
 
-pub fn client_for(url: &SecureUrl) -> Agent {
+/// A refusal is an answer too, which says why. A provider that is at fault gives an error.
+pub fn send(url: &SecureUrl, request: Request<Vec<u8>>) -> Result<Response<Vec<u8>>, ureq::Error> {
+    let client = client_for(url);
+    let request = client.configure_request(request).http_status_as_error(false).build();
+    let (head, body) = client.run(request)?.into_parts();
+    if head.status.is_server_error() {
+        return Err(ureq::Error::StatusCode(head.status.as_u16()));
+    }
+    let body = body.into_with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?;
+    Ok(Response::from_parts(head, body))
+}
+
+fn client_for(url: &SecureUrl) -> Agent {
     // A redirect could lead to an unencrypted address.
     let client = net::client().timeout_global(Some(TIMEOUT)).max_redirects(0);
     let client = if url.is_loopback() { client.proxy(None) } else { client };

@@ -1,23 +1,50 @@
 //! Signing in at the identity provider: OpenID Connect's code flow, with PKCE (RFC 7636).
 
-use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
-use ring::digest::{SHA256, digest};
-use serde::Deserialize;
-use url::{Url, form_urlencoded};
+use oauth2::basic::{
+    BasicErrorResponse, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse,
+    BasicTokenType,
+};
+use oauth2::{
+    AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointNotSet,
+    EndpointSet, ExtraTokenFields, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl,
+    RequestTokenError, Scope, StandardRevocableToken, StandardTokenResponse, TokenUrl,
+};
+use serde::{Deserialize, Serialize};
+use url::Url;
 
-use crate::http::provider::{self, Endpoints, MAX_ANSWER_BYTES};
+use crate::config::SecureUrl;
+use crate::http::provider::{self, Endpoints};
 use crate::http::refusal::Refusal;
 use crate::secret;
 use crate::text::{Inert, clip};
 
 /// Unlike the rules, which are often in git, the environment can keep a secret.
 const SECRET_VARIABLE: &str = "PRESSMARK_CLIENT_SECRET";
-pub const NOT_ACCEPTED: Refusal = Refusal::SignIn("was not accepted by the identity provider");
+
+/// It has an endpoint for signing in and one for tokens, or so far neither.
+type CodeFlow<Endpoint> = oauth2::Client<
+    BasicErrorResponse,
+    StandardTokenResponse<OpenIdFields, BasicTokenType>,
+    BasicTokenIntrospectionResponse,
+    StandardRevocableToken,
+    BasicRevocationErrorResponse,
+    Endpoint,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    Endpoint,
+>;
+
+#[derive(Debug, Deserialize, Serialize)]
+struct OpenIdFields {
+    id_token: String,
+}
+
+impl ExtraTokenFields for OpenIdFields {}
 
 pub struct Client {
-    id: String,
-    endpoints: Endpoints,
-    callback: Url,
+    flow: CodeFlow<EndpointSet>,
+    token_endpoint: SecureUrl,
 }
 
 /// A sign-in that has begun.
@@ -30,69 +57,58 @@ pub struct Attempt {
     pub verifier: String,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct TokenAnswer {
-    id_token: Option<String>,
-    error: String,
-    error_description: String,
-}
-
 impl Client {
     pub fn new(id: &str, endpoints: Endpoints, callback: Url) -> Self {
-        Self { id: id.to_owned(), endpoints, callback }
+        let authentication = match endpoints.takes_basic_authentication() {
+            true => AuthType::BasicAuth,
+            false => AuthType::RequestBody,
+        };
+        let Endpoints { authorization_endpoint, token_endpoint, .. } = endpoints;
+        let mut flow = CodeFlow::<EndpointNotSet>::new(ClientId::new(id.to_owned()))
+            .set_auth_uri(AuthUrl::from_url(authorization_endpoint.parsed))
+            .set_token_uri(TokenUrl::from_url(token_endpoint.parsed.clone()))
+            .set_redirect_uri(RedirectUrl::from_url(callback))
+            .set_auth_type(authentication);
+        if let Some(secret) = std::env::var(SECRET_VARIABLE).ok().filter(|it| !it.is_empty()) {
+            flow = flow.set_client_secret(ClientSecret::new(secret));
+        }
+        Self { flow, token_endpoint }
     }
 
     /// With `must_log_in`, the provider may not rely on its own session with the browser.
-    pub fn begin(&self, scopes: &[&str], must_log_in: bool) -> Result<Attempt, Refusal> {
-        let random = || secret::generate().map_err(|_| Refusal::Unavailable);
-        let (state, verifier) = (random()?, random()?);
-        let mut url = self.endpoints.authorization_endpoint.parsed.clone();
-        url.query_pairs_mut().extend_pairs([
-            ("response_type", "code"),
-            ("client_id", &self.id),
-            ("redirect_uri", self.callback.as_str()),
-            ("scope", &scopes.join(" ")),
-            ("state", &state),
-            ("nonce", &nonce(&verifier)),
-            ("code_challenge", &challenge(&verifier)),
-            ("code_challenge_method", "S256"),
-        ]);
-        url.query_pairs_mut().extend_pairs(must_log_in.then_some(("prompt", "login")));
-        Ok(Attempt { url, state, verifier })
+    pub fn begin(&self, scopes: &[&str], must_log_in: bool) -> Attempt {
+        let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
+        let mut request = self
+            .flow
+            .authorize_url(CsrfToken::new_random)
+            .add_scopes(scopes.iter().map(|&scope| Scope::new(scope.to_owned())))
+            .add_extra_param("nonce", nonce(verifier.secret()))
+            .set_pkce_challenge(challenge);
+        if must_log_in {
+            request = request.add_extra_param("prompt", "login");
+        }
+        let (url, state) = request.url();
+        Attempt { url, state: state.into_secret(), verifier: verifier.into_secret() }
     }
 
     /// Exchanges the code for an ID token, which is yet to be verified. It blocks.
     pub fn redeem(&self, code: String, verifier: String) -> Result<String, Refusal> {
-        let answer = self.post(&code, &verifier).map_err(|error| {
-            report(&error.to_string());
-            Refusal::ProviderDown
-        })?;
-        answer.id_token.ok_or_else(|| {
-            report(&format!("no ID token came. {} {}", answer.error, answer.error_description));
-            NOT_ACCEPTED
-        })
-    }
-
-    fn post(&self, code: &str, verifier: &str) -> Result<TokenAnswer, ureq::Error> {
-        let secret = std::env::var(SECRET_VARIABLE).ok().filter(|secret| !secret.is_empty());
-        let mut fields = vec![
-            ("grant_type", "authorization_code"),
-            ("code", code),
-            ("code_verifier", verifier),
-            ("redirect_uri", self.callback.as_str()),
-        ];
-        let url = &self.endpoints.token_endpoint;
-        let mut request = provider::client_for(url).post(url.parsed.as_str());
-        match secret.as_deref() {
-            Some(secret) if self.endpoints.takes_basic_authentication() => {
-                request = request.header("authorization", basic_credentials(&self.id, secret));
+        let answer = self
+            .flow
+            .exchange_code(AuthorizationCode::new(code))
+            .set_pkce_verifier(PkceCodeVerifier::new(verifier))
+            .request(&|request| provider::send(&self.token_endpoint, request));
+        match answer {
+            Ok(answer) => Ok(answer.extra_fields().id_token.clone()),
+            Err(RequestTokenError::Request(error)) => {
+                tracing::warn!("a sign-in failed: {}: {error}", self.token_endpoint.written);
+                Err(Refusal::ProviderDown)
             }
-            Some(secret) => fields.extend([("client_id", &*self.id), ("client_secret", secret)]),
-            None => fields.push(("client_id", &self.id)),
+            Err(RequestTokenError::Parse(error, _)) => {
+                Err(not_accepted(&format!("the provider's answer cannot be used: {error}")))
+            }
+            Err(error) => Err(not_accepted(&error.to_string())),
         }
-        let response = request.config().http_status_as_error(false).build().send_form(fields)?;
-        response.into_body().into_with_config().limit(MAX_ANSWER_BYTES).read_json()
     }
 }
 
@@ -101,30 +117,12 @@ pub fn nonce(verifier: &str) -> String {
     secret::digest(verifier).to_string()
 }
 
-fn challenge(verifier: &str) -> String {
-    BASE64_URL_SAFE_NO_PAD.encode(digest(&SHA256, verifier.as_bytes()))
-}
-
-/// RFC 6749, section 2.3.1.
-fn basic_credentials(id: &str, secret: &str) -> String {
-    let [id, secret] =
-        [id, secret].map(|it| form_urlencoded::byte_serialize(it.as_bytes()).collect::<String>());
-    format!("Basic {}", BASE64_STANDARD.encode(format!("{id}:{secret}")))
-}
-
-pub fn report(cause: &str) {
+/// The cause goes to the operator alone.
+pub fn not_accepted(cause: &str) -> Refusal {
     tracing::warn!(
         "a sign-in failed: {}. Check `client_id`, {SECRET_VARIABLE} and the client's redirect \
          address at the identity provider",
         Inert::line(clip(cause, 300))
     );
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_challenge_is_that_of_the_rfcs_example() {
-        let challenge = super::challenge("dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk");
-        assert_eq!(challenge, "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM");
-    }
+    Refusal::SignIn("was not accepted by the identity provider")
 }

@@ -30,10 +30,10 @@ pub async fn begin(mut arrival: Arrival, RawQuery(query): RawQuery) -> Response 
     // Otherwise the next person at this browser would be let in as the one who signed out.
     let must_log_in = arrival.cookies.has_signed_out();
     let client = client(&arrival).await;
-    let attempt = client.and_then(|client| client.begin(&oauth.client_scopes(), must_log_in));
+    let attempt = client.map(|client| client.begin(&oauth.client_scopes(), must_log_in));
     let Attempt { url, state, verifier } = match attempt {
         Ok(attempt) => attempt,
-        Err(refusal) => return arrival.refuse(&refusal.into()),
+        Err(refusal) => return fail(arrival, &refusal.into()),
     };
     arrival.cookies.start_sign_in(&state, &format!("{verifier}:{next}"));
     (arrival.cookies, Redirect::to(url.as_str())).into_response()
@@ -45,37 +45,39 @@ pub async fn finish(mut arrival: Arrival, RawQuery(query): RawQuery) -> Response
     let kept =
         arrival.cookies.finish_sign_in(&field(query.as_bytes(), "state")).unwrap_or_default();
     let Some((verifier, next)) = kept.split_once(':') else {
-        return arrival
-            .refuse(&Refusal::SignIn("took too long, or began in another browser").into());
+        let refusal = Refusal::SignIn("took too long, or began in another browser");
+        return fail(arrival, &refusal.into());
     };
     match redeem(&arrival, query.as_bytes(), verifier).await {
         Ok(token) => enter(arrival, &token, next),
-        Err(denial) => {
-            let refusal = arrival.refuse(&denial);
-            (arrival.cookies, refusal).into_response()
-        }
+        Err(denial) => fail(arrival, &denial),
     }
 }
 
 pub async fn paste(arrival: Arrival, mut body: Body) -> Response {
     let form = match gate::receive(&mut body, MAX_FORM_BYTES, arrival.rules.http.timeout()).await {
         Ok(form) => form,
-        Err(refusal) => return arrival.refuse(&refusal.into()),
+        Err(refusal) => return fail(arrival, &refusal.into()),
     };
     let (token, next) = (field(&form, "token"), next_in(&form));
     if arrival.provider().is_some() {
         return arrival.ask_to_sign_in(&next);
     }
-    match check(&arrival, token.trim(), None).await {
+    match admit(&arrival, token.trim(), None).await {
         Ok(()) => enter(arrival, token.trim(), &next),
         Err(denial) => {
-            arrival.gate.recorder.audit.denied(&denial);
+            arrival.gate.recorder.audit.sign_in_failed(&denial);
             screens::token_form(&arrival.addresses, &next, Some(&denial.refusal))
         }
     }
 }
 
 pub async fn sign_out(mut arrival: Arrival) -> Response {
+    if let Some(token) = arrival.cookies.token() {
+        let identity = arrival.gate.identities.identify_visitor(&token, None, &arrival.rules).await;
+        let sender = identity.map_or_else(|denial| denial.sender, |identity| identity.sender());
+        arrival.gate.recorder.audit.signed_out(&sender);
+    }
     arrival.cookies.sign_out();
     (arrival.cookies, screens::signed_out(&arrival.addresses)).into_response()
 }
@@ -90,8 +92,8 @@ async fn client(arrival: &Arrival) -> Result<Client, Refusal> {
 async fn redeem(arrival: &Arrival, query: &[u8], verifier: &str) -> Result<String, Denial> {
     let code = field(query, "code");
     if code.is_empty() {
-        openid::report(&format!("{} {}", field(query, "error"), field(query, "error_description")));
-        return Err(openid::NOT_ACCEPTED.into());
+        let cause = format!("{} {}", field(query, "error"), field(query, "error_description"));
+        return Err(openid::not_accepted(&cause).into());
     }
     let (client, own_verifier) = (client(arrival).await?, verifier.to_owned());
     let turn = REDEEMING.acquire().await;
@@ -100,15 +102,23 @@ async fn redeem(arrival: &Arrival, query: &[u8], verifier: &str) -> Result<Strin
         client.redeem(code, own_verifier)
     });
     let token = token.await.map_err(|_| Refusal::Unavailable)??;
-    check(arrival, &token, Some(&openid::nonce(verifier))).await.map(|()| token)
+    admit(arrival, &token, Some(&openid::nonce(verifier))).await.map(|()| token)
 }
 
-async fn check(arrival: &Arrival, token: &str, nonce: Option<&str>) -> Result<(), Denial> {
-    let identity = arrival.gate.identities.identify_visitor(token, nonce, &arrival.rules).await?;
-    match token.len() <= MAX_TOKEN_BYTES {
-        true => Ok(()),
-        false => Err(identity.denied(Refusal::TooManyGroups)),
+/// Like a read, a sign-in counts against the member's rate, and fails unless it is recorded.
+async fn admit(arrival: &Arrival, token: &str, nonce: Option<&str>) -> Result<(), Denial> {
+    let Arrival { gate, rules, .. } = arrival;
+    let identity = gate.identities.identify_visitor(token, nonce, rules).await?;
+    if token.len() > MAX_TOKEN_BYTES {
+        return Err(identity.denied(Refusal::TooManyGroups));
     }
+    gate.limits.spend(&identity.member, 1, &rules.http).map_err(|it| identity.denied(it))?;
+    gate.recorder.audit.signed_in(&identity).map_err(|_| identity.denied(Refusal::Unavailable))
+}
+
+fn fail(arrival: Arrival, denial: &Denial) -> Response {
+    arrival.gate.recorder.audit.sign_in_failed(denial);
+    (arrival.cookies, screens::refused(&arrival.addresses, &denial.refusal)).into_response()
 }
 
 /// `next` follows the page's own path, so it cannot lead to another site.

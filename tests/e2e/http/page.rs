@@ -43,6 +43,12 @@ impl Attempt {
     }
 }
 
+/// Returns the cookies that the browser is left with.
+fn sign_out(server: &Server, origin: &str, cookies: &str) -> String {
+    let form = server.at("/page/sign-out").with("origin", origin).with("cookie", cookies);
+    form.send(Method::POST, "").expect(200).cookies_after(cookies)
+}
+
 #[test]
 fn a_url_opens_its_version_and_section_after_a_pasted_token() {
     let site = site("");
@@ -112,10 +118,71 @@ fn what_the_page_shows_is_audited() {
         server.visit(&cookies, view).expect(200);
     }
     server.visit(&cookies, "document/harbour/wages").expect(404);
-    let lines = audit::lines(&site);
+    let lines = audit::lines(&site).split_off(1);
     assert_eq!(rows(&json!(lines), "user action"), ["rita page"; 5]);
     lines[..4].iter().for_each(|line| assert_mentions(&line["shown"][0]["uri"], TIDES));
     assert_eq!(rows(&json!(lines[4..]), "uri refused"), [format!("{WAGES} 404 Not Found")]);
+}
+
+#[test]
+fn sign_ins_with_a_pasted_token_and_sign_outs_are_audited() {
+    let site = site("");
+    let (token, server) = (site.token("rita"), site.serve_http());
+    server.paste("pmk_0", "").expect(401);
+    let cookies = server.paste(&token, "").expect(303).cookies();
+    sign_out(&server, &format!("http://{}", server.address), &cookies);
+    let lines = json!(audit::lines(&site));
+    assert_eq!(
+        rows(&lines, "action user tenant status"),
+        ["sign-in null null 401", "sign-in rita harbour null", "sign-out rita harbour null"]
+    );
+    let id = site.token_command("list", &["--json"]).json()["tokens"][0]["id"].take();
+    assert_eq!([&lines[1]["via"], &lines[2]["via"]], [&id; 2]);
+}
+
+#[test]
+fn sign_ins_at_the_provider_and_sign_outs_are_audited() {
+    let provider = Provider::start();
+    let site = company(&provider, CLIENT);
+    let server = site.serve_http();
+    let attempt = Attempt::begin(&server);
+    let finish = |groups| {
+        server.visit(&attempt.cookies, &attempt.callback(&provider, json!({"groups": [groups]})))
+    };
+    server.visit("", "callback?state=unknown&code=x").expect(400);
+    finish("Visitors").expect(403);
+    sign_out(&server, "https://docs.example", &finish("Everyone").expect(303).cookies());
+    assert_eq!(
+        rows(&json!(audit::lines(&site)), "action user via status"),
+        [
+            "sign-in null null 400",
+            "sign-in new oauth 403",
+            "sign-in new oauth null",
+            "sign-out new oauth null"
+        ]
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_the_audit_log_nobody_signs_in_but_anybody_signs_out() {
+    let provider = Provider::start();
+    let site = company(&provider, CLIENT);
+    let server = Server::start(site.command("serve", &["--http", "0", "--audit-log", "/dev/full"]));
+    let attempt = Attempt::begin(&server);
+    let callback = attempt.callback(&provider, json!({"sub": "rita"}));
+    assert_eq!(server.visit(&attempt.cookies, &callback).expect(503).cookies(), "");
+
+    let cookies = site.serve_http().visit(&attempt.cookies, &callback).expect(303).cookies();
+    server.visit(&cookies, LEAVE_VIEW).expect(503);
+    server.visit(&sign_out(&server, "https://docs.example", &cookies), "").expect(401);
+}
+
+#[test]
+fn sign_ins_count_against_a_members_rate() {
+    let site = site("[http]\nrequests_per_second = 1\nburst = 1");
+    let (token, server) = (site.token("rita"), site.serve_http());
+    wait_until("a refusal", || server.paste(&token, "").status() == 429);
 }
 
 #[test]
@@ -176,8 +243,7 @@ fn after_signing_out_the_provider_must_ask_who_is_there() {
     let stranger = attempt.callback(&provider, json!({"groups": []}));
     assert_mentions(server.visit(&attempt.cookies, &stranger).expect(403).text(), "/page/sign-out");
 
-    let form = server.at("/page/sign-out").with("origin", "https://docs.example");
-    let attempt = Attempt::begin_at(&server, &form.send(Method::POST, "").cookies(), "");
+    let attempt = Attempt::begin_at(&server, &sign_out(&server, "https://docs.example", ""), "");
     assert!(attempt.must_log_in);
     let callback = attempt.callback(&provider, json!({"sub": "rita"}));
     let cookies = server.visit(&attempt.cookies, &callback).cookies_after(&attempt.cookies);
@@ -216,6 +282,18 @@ fn the_clients_secret_is_sent_as_the_provider_takes_it() {
         let callback = attempt.callback(&provider, json!({"sub": "rita"}));
         server.visit(&attempt.cookies, &callback).expect(303);
     }
+}
+
+#[test]
+fn a_provider_that_refuses_the_client_is_told_from_one_that_is_down() {
+    let provider = Provider::taking_secrets_by(Some("client_secret_basic"));
+    let site = company(&provider, CLIENT);
+    let server = site.serve_http();
+    let attempt = Attempt::begin(&server);
+    let callback = attempt.callback(&provider, json!({"sub": "rita"}));
+    assert_mentions(server.visit(&attempt.cookies, &callback).expect(400).text(), "not accepted");
+    drop(provider);
+    assert_mentions(server.visit(&attempt.cookies, &callback).expect(503).text(), "be reached");
 }
 
 #[test]
