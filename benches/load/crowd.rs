@@ -8,6 +8,7 @@ use std::{fs, thread};
 use fastrand::Rng;
 use serde_json::Value;
 
+use crate::memory::HeapTrace;
 use crate::server::{Connection, Server};
 use crate::support::figures::{percentile, print_row, print_size, print_time, timed};
 use crate::support::{Request, footprint, write_file};
@@ -15,7 +16,6 @@ use crate::support::{Request, footprint, write_file};
 /// Requests under way at once. With more callers than this, each client takes several in turn.
 pub const CLIENTS: usize = 64;
 const SAVE_INTERVAL: Duration = Duration::from_millis(200);
-const MEMORY_SAMPLES: u32 = 10;
 
 /// Documents and questions, and which caller may read which document. Both go by number.
 pub trait Scenario: Sync {
@@ -42,6 +42,7 @@ pub fn report(
     connections: &[Connection],
     duration: Duration,
 ) -> f64 {
+    print_size("heap before the load", footprint::heap(server.id()));
     let (errors, leaks, stale) = Default::default();
     let run = &Run { scenario, connections, end: Instant::now() + duration, errors, leaks, stale };
     let (elapsed, (mut times, saves)) = timed(|| {
@@ -49,11 +50,7 @@ pub fn report(
             let clients: Vec<_> =
                 (0..CLIENTS).map(|number| scope.spawn(move || run.search(number))).collect();
             let editor = scope.spawn(|| run.edit());
-            for sample in 1..=MEMORY_SAMPLES {
-                thread::sleep(duration / MEMORY_SAMPLES);
-                let label = format!("server heap at {:.0?}", duration * sample / MEMORY_SAMPLES);
-                print_size(&label, footprint::heap(server.id()));
-            }
+            HeapTrace::record(server.id(), duration).print();
             let times = clients.into_iter().flat_map(|client| client.join().expect("a client"));
             (times.collect::<Vec<_>>(), editor.join().expect("the editor"))
         })

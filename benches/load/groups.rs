@@ -44,7 +44,7 @@ pub fn compare(corpus: Corpus, duration: Duration) {
         connections[0].ask(&company.searches[0]).expect("wait for the first scan");
         crowd::report(&company, &server, &connections, duration)
     });
-    print_row("searches kept with groups", Some(format!("{:.0}%", 100.0 * with / without)));
+    print_row("share kept with groups", Some(format!("{:.1}%", 100.0 * with / without)));
 }
 
 /// All different, of up to six groups each, and with every group in one.

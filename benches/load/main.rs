@@ -8,6 +8,7 @@ pub mod support;
 mod corpus;
 mod crowd;
 mod groups;
+mod memory;
 mod organisation;
 mod server;
 
@@ -25,7 +26,7 @@ const HINT: &str = "\
 The load benchmark runs only when given a number of seconds:
   cargo bench --bench load -- 600          (on generated documents)
   cargo bench --bench load -- 600 FOLDER   (on FOLDER/docs, asking FOLDER/queries.jsonl)
-  cargo bench --bench load -- groups 20    (800 callers, without groups and with them)";
+  cargo bench --bench load -- groups 60    (800 callers, without groups and with them)";
 const SINGLE_SEARCHES: usize = 2000;
 
 fn main() {
