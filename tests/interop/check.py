@@ -11,7 +11,7 @@ from pathlib import Path
 
 import replicas
 import sdk
-from servers import listening
+from servers import PATIENCE, listening, pressmark
 
 HERE = Path(__file__).parent
 SCOPE = "docs:read"
@@ -22,7 +22,8 @@ def check_conformance(url: str, tools: Path, protocol: str) -> None:
     suite = tools / "node_modules/.bin/conformance"
     baseline = HERE / "needs-fixtures.yml"
     options = ["--suite", "all", "--spec-version", protocol, "--expected-failures", str(baseline)]
-    outcome = subprocess.run([suite, "server", "--url", url, *options], capture_output=True, text=True)
+    command = [suite, "server", "--url", url, *options]
+    outcome = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
     if outcome.returncode != 0:
         sys.exit(outcome.stdout + outcome.stderr)
     print(f"ok: the conformance suite, {protocol}")
@@ -38,13 +39,13 @@ def main(binary: Path, tools: Path) -> None:
         issuer = stack.enter_context(listening(*provider)).url
         with (docs / "pressmark.toml").open("a") as rules:
             rules.write(f"\n[oauth]\nissuer = '{issuer}'\nscopes = ['{SCOPE}']\n")
-        url = stack.enter_context(listening(binary, "serve", *place, "--http", "0")).url
+        url = stack.enter_context(pressmark(binary, *place)).url
         create = [str(binary), "token", "create", *place, "--user", "omar"]
         token = subprocess.check_output(create, text=True).strip()
 
-        asyncio.run(asyncio.wait_for(sdk.check_token(url, token, docs), 60))
+        asyncio.run(asyncio.wait_for(sdk.check_token(url, token, docs), PATIENCE))
         print("ok: the Python SDK with a token, in both eras")
-        asyncio.run(asyncio.wait_for(sdk.check_oauth(url, issuer, "sam", secret, SCOPE), 60))
+        asyncio.run(asyncio.wait_for(sdk.check_oauth(url, issuer, "sam", secret, SCOPE), PATIENCE))
         print("ok: the Python SDK with a token from an OpenID provider")
         proxy = stack.enter_context(listening("node", tools / "proxy.js", url, token)).url
         for protocol in PROTOCOLS:

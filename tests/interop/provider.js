@@ -22,7 +22,7 @@ const provider = new Provider(issuer, {
   claims: { openid: ["sub"], profile: ["groups"] },
   conformIdTokenClaims: false,
   findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, groups: sub.split("+").slice(1) }) }),
-  ttl: { AccessToken: 600, ClientCredentials: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
+  ttl: { AccessToken: 3600, ClientCredentials: 3600, Grant: 3600, IdToken: 3600, Interaction: 3600, Session: 3600 },
   features: {
     clientCredentials: { enabled: true },
     resourceIndicators: {

@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,10 +17,11 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
-from servers import free_port, listening
+from servers import PATIENCE, listening, pressmark, reserved_port
 
 CLIENTS = 8
-ROUNDS = 100
+# For each client, before a replica is killed and again afterwards.
+ROUNDS = 40
 WORDS = "Sabbaticals last six months"
 RULES = """
 [http]
@@ -78,7 +80,7 @@ class Client:
 
     def post(self, method: str, params: dict[str, Any]) -> Any:
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        return fetch(Request(self.url, json.dumps(message).encode(), self.headers), timeout=30)
+        return fetch(Request(self.url, json.dumps(message).encode(), self.headers), timeout=PATIENCE)
 
     def call(self, tool: str, **arguments: str) -> Any:
         with self.post("tools/call", {"name": tool, "arguments": arguments}) as reply:
@@ -91,7 +93,7 @@ class Client:
 
 
 def wait_until(condition: Callable[[], bool]) -> None:
-    end = time.monotonic() + 60
+    end = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < end, "gave up waiting"
         time.sleep(0.005)
@@ -113,57 +115,76 @@ def nginx(scratch: Path, port: int, upstreams: list[str]) -> Iterator[None]:
     (scratch / "nginx.conf").write_text(NGINX.format(*upstreams, port=port))
     with subprocess.Popen([program("nginx"), "-p", scratch, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
         try:
-            wait_until(lambda: accepts(port))
+            wait_until(lambda: proxy.poll() is not None or accepts(port))
+            assert proxy.poll() is None, "nginx did not start"
             yield
         finally:
-            proxy.terminate()
+            proxy.kill()
 
 
-def check_failover(url: str, token: str, kill: Callable[[], None]) -> int:
+def check_failover(url: str, token: str, replica: subprocess.Popen[str]) -> int:
     """Returns how many requests were answered. Any that fails raises."""
-    done = [0] * CLIENTS
+    rounds = [0] * CLIENTS
+    stop = threading.Event()
 
     def work(number: int) -> None:
         client = Client(url, token)
-        for _ in range(ROUNDS):
+        while not stop.is_set():
             client.cite_and_read()
-            done[number] += 2
+            rounds[number] += 1
 
     with ThreadPoolExecutor(CLIENTS) as pool:
         runs = [pool.submit(work, number) for number in range(CLIENTS)]
-        wait_until(lambda: sum(done) >= CLIENTS * ROUNDS or any(run.done() for run in runs))
-        kill()
-        assert sum(done) < 2 * CLIENTS * ROUNDS, "the replica was killed too late"
+
+        def keep_asking() -> None:
+            goal = max(rounds) + ROUNDS
+            wait_until(lambda: min(rounds) >= goal or any(run.done() for run in runs))
+
+        try:
+            keep_asking()
+            replica.kill()
+            replica.wait()
+            keep_asking()
+        finally:
+            stop.set()
         for run in runs:
             run.result()
-    return sum(done)
+    return 2 * sum(rounds)
+
+
+def check_audit(scratch: Path) -> None:
+    """Between them, the replicas have recorded what sign-in.js did."""
+    logs = (log.read_text() for log in scratch.glob("replica-*/audit.jsonl"))
+    lines = [json.loads(line) for log in logs for line in log.splitlines()]
+    events = sorted((line["action"], line.get("user", "")) for line in lines if "sign-" in line["action"])
+    ada, bo = "ada+Everyone+HR", "bo+Everyone+Finance"
+    assert events == [("sign-in", ada), ("sign-in", bo), ("sign-out", ada)], events
 
 
 def check(binary: Path, tools: Path, scratch: Path) -> None:
-    port, secret = free_port(), secrets.token_hex()
-    origin = f"http://127.0.0.1:{port}"
-    url, docs = f"{origin}/mcp", scratch / "company"
-    os.environ["PRESSMARK_CLIENT_SECRET"] = secret
+    secret = os.environ["PRESSMARK_CLIENT_SECRET"] = secrets.token_hex()
     with ExitStack() as stack:
+        port = stack.enter_context(reserved_port())
+        origin = f"http://127.0.0.1:{port}"
+        url, docs = f"{origin}/mcp", scratch / "company"
         provider = ["node", tools / "provider.js", "assistant", secret, "docs", f"{origin}/page/callback"]
         issuer = stack.enter_context(listening(*provider)).url
         docs.mkdir()
         (docs / "pressmark.toml").write_text(RULES.format(url=url, issuer=issuer))
         replicas = []
         # The first index knows an earlier text too, so the two number the same words differently.
-        for name, filler in [("first", "Ask early.\n\n"), ("second", "Ask in writing.\n\n")]:
+        for name, filler in [("replica-1", "Ask early.\n\n"), ("replica-2", "Ask in writing.\n\n")]:
             (docs / "leave.md").write_text(f"# Leave\n\n{filler * 80}## Long absences\n\n{WORDS}.\n")
-            place = [docs, "--index", scratch / name]
-            subprocess.run([binary, "index", *place], check=True, capture_output=True)
-            replicas.append(stack.enter_context(listening(binary, "serve", *place, "--http", "0")))
+            replicas.append(stack.enter_context(pressmark(binary, docs, "--index", scratch / name)))
         stack.enter_context(nginx(scratch, port, [urlsplit(it.url).netloc for it in replicas]))
         grant = {"grant_type": "client_credentials", "client_id": "assistant", "client_secret": secret}
-        with fetch(f"{issuer}/token", urlencode({**grant, "resource": url}).encode()) as reply:
+        with fetch(f"{issuer}/token", urlencode({**grant, "resource": url}).encode(), PATIENCE) as reply:
             token = json.load(reply)["access_token"]
 
         cited = Client(url, token).cite_and_read()["url"]
         chromium = program("chromium", "chromium-browser", "google-chrome")
-        subprocess.run(["node", tools / "sign-in.js", chromium, cited, WORDS], check=True)
+        subprocess.run(["node", tools / "sign-in.js", chromium, cited, WORDS], check=True, timeout=PATIENCE)
+        check_audit(scratch)
         print("ok: in Chromium, a citation opens after sign-in for its group alone, across two replicas")
-        answered = check_failover(url, token, replicas[0].process.kill)
+        answered = check_failover(url, token, replicas[0].process)
         print(f"ok: one of two replicas was killed, and none of {answered} requests failed")

@@ -4,10 +4,12 @@ import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
 
 const [executablePath, url, words] = process.argv.slice(2);
-const browser = await chromium.launch({ executablePath });
+const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 
 async function follow(name) {
-  const page = await (await browser.newContext()).newPage();
+  const context = await browser.newContext();
+  context.setDefaultTimeout(120_000);
+  const page = await context.newPage();
   // The provider's own screens ask for a web font.
   await page.route((address) => address.hostname !== "127.0.0.1", (route) => route.abort());
   await page.setContent(`<a href="${url}">source</a>`);
@@ -22,8 +24,11 @@ async function follow(name) {
 
 try {
   const reader = await follow("ada+Everyone+HR");
-  const box = await reader.getByText(words).first().boundingBox();
-  assert(box.y >= 0 && box.y < reader.viewportSize().height, "the cited section is on the screen");
+  const isOnScreen = (element) => {
+    const { top } = element.getBoundingClientRect();
+    return top >= 0 && top < innerHeight;
+  };
+  await reader.waitForFunction(isOnScreen, await reader.getByText(words).first().elementHandle());
   assert(!(await reader.evaluate(() => document.cookie)).includes("pressmark"));
   await reader.getByRole("button", { name: "Sign out" }).click();
   await reader.getByRole("heading", { name: "Signed out" }).waitFor();
