@@ -72,6 +72,12 @@ impl Addresses {
         self.tab(Tab::Document, uri) + &anchor.collect::<String>()
     }
 
+    /// The same for a section of another version: if this one lacks it, it opens at its top.
+    pub fn same_place(&self, uri: &Uri) -> String {
+        let top = self.document(&uri.clone().with_section(None));
+        uri.section.as_ref().map_or(top.clone(), |name| with(&top, "anchor", name))
+    }
+
     /// `None` if it is no URI.
     pub fn citation(&self, uri: &str) -> Option<String> {
         Uri::parse(uri).map(|uri| self.document(&uri))

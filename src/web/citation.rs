@@ -1,19 +1,22 @@
 //! Finding the citations in what was typed or pasted, whatever was copied along with them.
 
+use std::collections::BTreeSet;
+
+use super::mention::{self, Mention, Owner};
 use crate::model::{Pin, Uri};
 
 /// Each is opened, to tell whether it leads anywhere.
 pub const MAX_CITATIONS: usize = 50;
 /// A narrow column wraps a citation this often at most.
 const MAX_BREAKS: usize = 3;
-/// What may stand between a URI and its version, beside blanks. A full stop may not.
-const JOINTS: &str = "`*_~()[]<>\"'‘’“”«»「」（）,，、:—–-";
 
 pub struct Citation {
     /// Without line breaks.
     pub written: String,
     /// `None` if it is cut or misspelt.
     pub uri: Option<Uri>,
+    /// Those that the words on either side name, and that may be meant instead.
+    pub other_versions: BTreeSet<u32>,
 }
 
 /// Whether a query is a citation or the start of one, and so no words to search for.
@@ -26,27 +29,50 @@ pub fn is_meant(query: &str) -> bool {
 pub fn find(query: &str, mut opens: impl FnMut(&Uri) -> bool) -> Vec<Citation> {
     // Markdown's escapes, and the marks by which programs steer wrapping.
     let text = query.replace(['\\', '\u{ad}', '\u{200b}', '\u{2060}'], "").replace('\u{2011}', "-");
-    let (mut found, mut rest) = (Vec::<Citation>::new(), &*text);
-    while let Some(start) = rest.find(Uri::SCHEME).filter(|_| found.len() < MAX_CITATIONS) {
-        let (written, after) = unwrapped(&rest[start..], &mut opens);
-        let stated = version_before(&rest[..start]);
-        rest = after;
+    let (lead, mut rest) = split_at_uri(&text);
+    let (mut found, mut before) = (Vec::<Citation>::new(), mention::find(lead, true));
+    // No citation comes before these.
+    before.iter_mut().for_each(disown);
+    while !rest.is_empty() && found.len() < MAX_CITATIONS {
+        let (written, after) = unwrapped(rest, &mut opens);
         // The words of a Markdown link, which its address repeats.
-        if after.strip_prefix("](").is_some_and(|address| address.starts_with(&written)) {
+        if let Some(address) = after.strip_prefix("](").filter(|own| own.starts_with(&written)) {
+            rest = address;
             continue;
         }
-        let following = version_after(after);
-        rest = following.map_or(after, |(_, rest)| rest);
-        let stated = following.map(|(number, _)| number).or(stated);
-        let pin = stated.map(|number| Pin { number, short_hash: None });
-        let uri = Uri::parse(&written).map(|uri| Uri { pin: uri.pin.or(pin), ..uri });
-        let citation = Citation { written, uri };
-        found.retain(|earlier| !citation.refines(earlier));
-        if !found.iter().any(|earlier| earlier.refines(&citation) || *earlier == citation) {
-            found.push(citation);
+        let words;
+        (words, rest) = split_at_uri(after);
+        let mut following = mention::find(words, !rest.is_empty());
+        // As in a table with the versions first, where the following one is the next row's.
+        if before.last().is_some_and(|last| last.touches_next && last.owner != Owner::Previous) {
+            following.iter_mut().for_each(disown);
         }
+        add(&mut found, Citation::new(written, &before, &following));
+        before = following;
     }
     found
+}
+
+fn split_at_uri(text: &str) -> (&str, &str) {
+    text.split_at(text.find(Uri::SCHEME).unwrap_or(text.len()))
+}
+
+fn disown(mention: &mut Mention) {
+    if mention.owner == Owner::Previous {
+        mention.owner = Owner::Doubtful;
+    }
+}
+
+/// Of two that name the same, the more precise stays, with the other versions of both.
+fn add(found: &mut Vec<Citation>, mut citation: Citation) {
+    for mut refined in found.extract_if(.., |earlier| citation.refines(earlier)).collect::<Vec<_>>()
+    {
+        citation.other_versions.append(&mut refined.other_versions);
+    }
+    match found.iter_mut().find(|earlier| earlier.refines(&citation) || **earlier == citation) {
+        Some(earlier) => earlier.other_versions.append(&mut citation.other_versions),
+        None => found.push(citation),
+    }
 }
 
 impl PartialEq for Citation {
@@ -56,6 +82,17 @@ impl PartialEq for Citation {
 }
 
 impl Citation {
+    fn new(written: String, before: &[Mention], following: &[Mention]) -> Self {
+        let before = before.iter().filter(|mention| mention.owner != Owner::Previous);
+        let around = before.chain(following.iter().filter(|mention| mention.owner != Owner::Next));
+        let stated = around.clone().find(|mention| mention.owner != Owner::Doubtful);
+        let pin = stated.map(|mention| Pin { number: mention.number, short_hash: None });
+        let uri = Uri::parse(&written).map(|uri| Uri { pin: uri.pin.or(pin), ..uri });
+        let own = uri.as_ref().and_then(|uri| uri.pin.as_ref()).map(|pin| pin.number);
+        let others = around.map(|mention| mention.number).filter(|&number| Some(number) != own);
+        Self { written, uri, other_versions: others.collect() }
+    }
+
     /// Whether this names by its text the version that the other names by its number, as a match's
     /// `cite` does after its title.
     fn refines(&self, other: &Self) -> bool {
@@ -118,38 +155,6 @@ fn precision(uri: &Uri) -> usize {
     uri.pin.iter().count() + hash.count() + uri.section.iter().count()
 }
 
-fn is_joint(c: char) -> bool {
-    c.is_whitespace() || JOINTS.contains(c)
-}
-
-/// The number in ", version 2" or " (v2)", and the text after it.
-fn version_after(text: &str) -> Option<(u32, &str)> {
-    let text = text.trim_start_matches(is_joint);
-    let word = text.find(|c: char| !c.is_ascii_alphabetic())?;
-    let digits = text[word..].trim_start_matches(is_joint);
-    let (number, rest) =
-        digits.split_at(digits.find(|c: char| !c.is_ascii_digit()).unwrap_or(digits.len()));
-    // "v2.1" is a product's, and "version 2 of" belongs to what follows.
-    let is_decimal = rest.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_numeric));
-    let is_next = rest.strip_prefix(" of").map(|rest| rest.trim_start_matches(is_joint));
-    let is_own = !is_decimal && !is_next.is_some_and(|next| next.starts_with(Uri::SCHEME));
-    Some((number.parse().ok()?, rest)).filter(|_| is_version_word(&text[..word]) && is_own)
-}
-
-/// The number in "version 2 of " or "[Returns, version 2](".
-fn version_before(text: &str) -> Option<u32> {
-    let text = text.trim_end_matches(is_joint);
-    let text = text.strip_suffix(" of").unwrap_or(text).trim_end_matches(is_joint);
-    let before = text.trim_end_matches(|c: char| c.is_ascii_digit());
-    let word = before.trim_end().rsplit(|c: char| !c.is_alphanumeric()).next()?;
-    // A title may end in "v2".
-    text[before.len()..].parse().ok().filter(|_| word.eq_ignore_ascii_case("version"))
-}
-
-fn is_version_word(word: &str) -> bool {
-    ["version", "v"].iter().any(|known| word.eq_ignore_ascii_case(known))
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -158,13 +163,16 @@ mod tests {
 
     const FULL: &str = "@/versions/12-9f2c1a07be/sections/late-fees";
 
-    /// `@` stands for the one document there is.
+    /// `@` stands for the one document there is. The other versions come each after a `?`.
     fn found(form: &str) -> String {
         let document = "policy://docs/room-rules";
         let opens = |uri: &Uri| {
             uri.id == "room-rules" && uri.section.as_ref().is_none_or(|name| name == "late-fees")
         };
-        let show = |Citation { uri, .. }| uri.map_or("?".to_owned(), |uri| uri.to_string());
+        let show = |Citation { uri, other_versions, .. }| {
+            let others: String = other_versions.iter().map(|number| format!("?{number}")).collect();
+            uri.map_or("?".to_owned(), |uri| uri.to_string()) + &others
+        };
         let all: Vec<_> = find(&form.replace('@', document), opens).into_iter().map(show).collect();
         all.join(" ").replace(document, "@")
     }
@@ -172,13 +180,14 @@ mod tests {
     #[test]
     fn a_citation_is_found_in_the_forms_that_people_copy() {
         let current = "cite: @|[A](@).|**@**|_@_|‘@’|见「@」。|@/|@?|@#x|@ and @|@ says|[@](@)|\
-            @. Version 2 says|@ v2.1|[API v2](@)";
+            @ v2.1|@, a conversion 2 days later|@ (TV 2)";
         for form in current.split('|') {
             assert_eq!(found(form), "@", "{form}");
         }
         let first = "(@, version 1)|`@`, version 1|**@**, version 1|[A](@), version 1|\
             [@](@), version 1|@ (version 1)|@ — Version **1**.|@ (v1)|@,\nversion\n1|\
-            version 1 of `@`|[A, version 1](@)|@/versions/1 2 weeks|@/versions/1, version 3";
+            version 1 of `@`|[A, version 1](@)|@/versions/1 2 weeks|@/versions/1, version 1|\
+            @; version 1|@ → version #1|@\tVersion: 1|@\", \"version\": 1|@（バージョン1）|@, versión 1";
         for form in first.split('|') {
             assert_eq!(found(form), "@/versions/1", "{form}");
         }
@@ -190,7 +199,21 @@ mod tests {
     fn each_citation_of_an_answer_keeps_its_own_version() {
         assert_eq!(found("@, version 1, @"), "@/versions/1 @");
         assert_eq!(found("@, version 2 of @"), "@ @/versions/2");
+        assert_eq!(found("| @ | version 1 | | @ | version 3 |"), "@/versions/1 @/versions/3");
         assert_eq!(found(&format!("A (@, version 12) cite: {FULL}")), FULL);
+    }
+
+    #[test]
+    fn a_version_that_is_not_clearly_a_citations_own_is_kept_beside_it() {
+        let doubtful = "@ at version 1|@ (Alpha, version 1)|@. Version 1 says|[API v1](@)|\
+            Version 1 says so: @|version 1: @|@, version 1 of the API|@ and @ in v1|@ في الإصدار 1";
+        for form in doubtful.split('|') {
+            assert_eq!(found(form), "@?1", "{form}");
+        }
+        assert_eq!(found("@/versions/1, version 3"), "@/versions/1?3");
+        assert_eq!(found("@ (version 1, now version 3)"), "@/versions/1?3");
+        assert_eq!(found("| version 1 | @ | | version 3 | @/sections/a |"), "@?1?3 @/sections/a?3");
+        assert_eq!(found(&format!("@, version 12, not version 2: {FULL}")), format!("{FULL}?2"));
     }
 
     #[test]
@@ -210,6 +233,14 @@ mod tests {
         #[test]
         fn any_text_is_read(text in "(policy://|docs/a|/versions/|[12 .:_/é>(]|version| of ){0,14}") {
             prop_assert!(find(&text, |_| true).len() <= text.matches(Uri::SCHEME).count());
+        }
+
+        #[test]
+        fn no_version_is_dropped(text in "(@ |@/versions/2 |[|;.] |at |of |v3 |version 4 |\\]\\(){0,8}@ ") {
+            for (before, after) in text.match_indices(' ').map(|(at, _)| text.split_at(at)) {
+                let all = found(&format!("{before} version 7 {after}"));
+                prop_assert!(all.contains('7'), "{before} version 7 {after}: {all}");
+            }
         }
     }
 }

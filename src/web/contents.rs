@@ -25,7 +25,7 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
             @if !folder.is_empty() { (layout::breadcrumbs(visit, folder)) }
             h1 { bdi { (title) } }
             @if let Some(description) = visit.shelf.description().filter(|_| folder.is_empty()) {
-                p.lead dir="auto" { (description) }
+                p.lead { (layout::name(description)) }
             }
             p.quiet { (count(total, "document")) }
             @if let Some(notice) = visit.shelf.notice() { p.notice { (notice) } }

@@ -192,7 +192,7 @@ fn properties(markdown: &Markdown) -> Markup {
                 dl.properties {
                     @for (key, values) in properties {
                         dt { (key) }
-                        @for value in values { dd dir="auto" { (value) } }
+                        @for value in values { dd { (layout::name(value)) } }
                     }
                 }
             }

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use maud::{DOCTYPE, Markup, html};
 
 use super::address::Addresses;
+use super::mention::VERSION_WORDS;
 use super::visit::Visit;
 use super::writing::runs_right_to_left;
 use crate::Error;
@@ -39,7 +40,7 @@ pub fn page(visit: &Visit, title: &str, content: Markup) -> Response {
                         input type="search" name="q" value=(visit.parameters.query) dir="auto"
                             placeholder=(placeholder)
                             aria-label="Search, or paste a citation" aria-keyshortcuts="/"
-                            autocomplete="off" spellcheck="false";
+                            autocomplete="off" spellcheck="false" data-version-words=(VERSION_WORDS);
                         @if !folder.is_empty() { input type="hidden" name="folder" value=(folder); }
                         kbd aria-hidden="true" { "/" }
                     }
@@ -94,10 +95,22 @@ pub fn failure(visit: &Visit, error: &Error) -> Response {
         .column.empty {
             h1 { (title) }
             p { (advice) }
+            @if status == StatusCode::NOT_FOUND {
+                p.quiet { (staff_advice(visit, "what only staff may read")) }
+            }
             p { a href=(visit.addresses.of("")) { "All documents" } }
         }
     };
     (status, page(visit, title, content)).into_response()
+}
+
+/// Only for whoever has started the page. It depends on no document, and so tells of none.
+pub fn staff_advice(visit: &Visit, gain: &str) -> Markup {
+    html! {
+        @if visit.user.is_none() && !visit.shelf.is_staff() {
+            "Browse with " code { "--role staff" } " to see " (gain) "."
+        }
+    }
 }
 
 pub fn tenant<'a>(visit: &'a Visit) -> &'a str {

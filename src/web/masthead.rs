@@ -42,10 +42,7 @@ pub fn standing(visit: &Visit, passage: &Excerpt) -> Markup {
     let number = passage.version().number;
     let current = Uri::new(&passage.uri.tenant, &passage.uri.id);
     let history = visit.addresses.tab(Tab::History, &current);
-    // As an anchor, a section that the newer version lacks leads to its top.
-    let top = visit.addresses.document(&current);
-    let same_place =
-        passage.uri.section.as_ref().map_or(top.clone(), |name| with(&top, "anchor", name));
+    let same_place = visit.addresses.same_place(&current.with_section(passage.uri.section.clone()));
     html! {
         @if passage.is_deleted() {
             p.notice.standing { "This document has been deleted. You are reading its version " (number) "." }

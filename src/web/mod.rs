@@ -12,6 +12,7 @@ mod guard;
 mod history;
 mod layout;
 mod masthead;
+mod mention;
 mod pager;
 mod picture;
 mod problems;
@@ -21,6 +22,7 @@ mod visit;
 mod writing;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::extract::{Query, State};
 use axum::http::{self, header};
@@ -40,15 +42,20 @@ pub use layout::head;
 use visit::{Parameters, Visit};
 pub use visit::{Seen, Visitor};
 
+/// Following the links in more text than this takes too long for a view to wait.
+const QUICKLY_INSPECTED_BYTES: u64 = 4 << 20;
+
 struct Site {
     library: Arc<LiveLibrary>,
     /// What it keeps is one caller's, so a site with several has none.
     inspector: Option<Inspector>,
+    /// The first check of a large folder is under way.
+    is_inspecting: AtomicBool,
 }
 
 /// For one caller. Answers only below `/{secret}/`.
 pub fn router(library: Arc<LiveLibrary>, caller: Caller, secret: &str) -> Router {
-    let site = Arc::new(Site { library, inspector: Some(Inspector::default()) });
+    let site = Site::new(library, Some(Inspector::default()));
     let (caller, addresses) = (Arc::new(caller), Addresses::below(format!("/{secret}/")));
     site.clone().prepare(caller.clone());
     routes(site)
@@ -59,7 +66,7 @@ pub fn router(library: Arc<LiveLibrary>, caller: Caller, secret: &str) -> Router
 /// For many callers, below any one segment of a path. Each request needs a [`Visitor`] among its
 /// extensions, and each view's response has a [`Seen`].
 pub fn views(library: Arc<LiveLibrary>) -> Router {
-    routes(Arc::new(Site { library, inspector: None }))
+    routes(Site::new(library, None))
 }
 
 fn routes(site: Arc<Site>) -> Router {
@@ -98,12 +105,23 @@ fn page(show: fn(&mut Visit) -> Result<Response>) -> MethodRouter<Arc<Site>> {
 }
 
 impl Site {
+    fn new(library: Arc<LiveLibrary>, inspector: Option<Inspector>) -> Arc<Self> {
+        Arc::new(Self { library, inspector, is_inspecting: AtomicBool::new(false) })
+    }
+
     /// Does ahead what would make the first visit to a view slow. Following every link takes a
     /// while, so that goes on beside the first requests.
     fn prepare(self: Arc<Self>, caller: Arc<Caller>) {
-        self.library.shelf(&caller).link_map();
+        let shelf = self.library.shelf(&caller);
+        shelf.link_map();
+        let bytes: u64 = shelf.documents().iter().map(|document| document.size).sum();
+        self.is_inspecting.store(bytes > QUICKLY_INSPECTED_BYTES, Ordering::Relaxed);
         std::thread::spawn(move || {
-            Some(self.inspector.as_ref()?.problems(&self.library.shelf(&caller)))
+            if let Some(inspector) = &self.inspector {
+                // A failure shows when the view tries again.
+                inspector.problems(&self.library.shelf(&caller)).ok();
+            }
+            self.is_inspecting.store(false, Ordering::Relaxed);
         });
     }
 
@@ -116,7 +134,8 @@ impl Site {
         let own_inspector = Inspector::default();
         let mut visit = Visit {
             shelf: self.library.shelf(&visitor.caller),
-            inspector: self.inspector.as_ref().unwrap_or(&own_inspector),
+            inspector: Some(self.inspector.as_ref().unwrap_or(&own_inspector))
+                .filter(|_| !self.is_inspecting.load(Ordering::Relaxed)),
             addresses: &visitor.addresses,
             user: visitor.user.as_deref(),
             seen: Default::default(),

@@ -10,7 +10,8 @@ use crate::Result;
 use crate::text::count;
 
 pub fn show(visit: &mut Visit) -> Result<Response> {
-    let problems = visit.inspector.problems(&visit.shelf)?;
+    let Some(inspector) = visit.inspector else { return Ok(pending(visit)) };
+    let problems = inspector.problems(&visit.shelf)?;
     let pager = Pager::of(visit, problems.len().div_ceil(pager::ENTRIES))?;
     let shown = problems.chunks(pager::ENTRIES).nth(pager.page).unwrap_or_default();
     let map = visit.shelf.link_map();
@@ -24,10 +25,8 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
             @if !visit.shelf.is_staff() {
                 p.quiet {
                     "This covers the documents that you can read. "
-                    @if visit.user.is_none() {
-                        "Browse with " code { "--role staff" } " to see more, such as files that \
-                        cannot be read. " code { "pressmark status" } " covers every file."
-                    }
+                    (layout::staff_advice(visit, "more, such as files that cannot be read"))
+                    @if visit.user.is_none() { " " code { "pressmark status" } " covers every file." }
                 }
             }
             ul.problems {
@@ -48,4 +47,18 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
         }
     };
     Ok(layout::page(visit, "Problems", content))
+}
+
+/// The script asks again.
+fn pending(visit: &Visit) -> Response {
+    let content = html! {
+        .column {
+            h1 { "Problems" }
+            p.lead data-pending {
+                "Checking the links in " (count(visit.shelf.documents().len(), "document")) "…"
+            }
+            noscript { p { a href=(visit.addresses.of("problems")) { "Look again" } } }
+        }
+    };
+    layout::page(visit, "Problems", content)
 }

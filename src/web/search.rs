@@ -29,11 +29,7 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     let has_more = found.matches.len() > limit;
     found.matches.truncate(limit);
     visit.note_search(&found);
-    let mut writing_of = |found: &Match| {
-        let passage = visit.shelf.passage(&found.uri, None);
-        Writing::of(passage.as_ref().map_or(&found.snippet, |passage| passage.whole_text()))
-    };
-    let writings: Vec<_> = found.matches.iter().map(&mut writing_of).collect();
+    let writings: Vec<_> = found.matches.iter().map(|found| writing_of(visit, found)).collect();
     let (highlighter, folder) = (found.highlighter(&query), &*visit.parameters.folder);
     let content = html! {
         .column {
@@ -89,6 +85,18 @@ fn search(visit: &mut Visit, query: &str) -> Result<(String, SearchResult)> {
     Ok((request.query, found))
 }
 
+/// A match's own words tell, unless just a few of them run from right to left. Those may be a
+/// quotation, or all that is left beside Latin names, and only the document says which.
+fn writing_of(visit: &mut Visit, found: &Match) -> Writing {
+    let more = found.more.iter().map(|more| &*more.snippet);
+    let words: Vec<_> =
+        [&*found.title, &found.heading, &found.snippet].into_iter().chain(more).collect();
+    let own = Writing::of(&words.join("\n"));
+    let is_open = own.is_mixed && !own.is_right_to_left;
+    let document = is_open.then(|| visit.shelf.passage(&found.uri, None).ok()).flatten();
+    document.map_or(own, |document| Writing::of(document.whole_text()))
+}
+
 /// `query` is given if it is not what was typed.
 fn summary(found: &SearchResult, query: Option<&String>) -> String {
     let query = query.map(|query| format!(" for “{query}”")).unwrap_or_default();
@@ -126,13 +134,14 @@ impl Entry<'_> {
                         " · " (count(copies as usize, "older or identical document")) " folded in"
                     }
                 }
-                @if !found.heading.is_empty() { p.place { (self.trail(&found.heading)) } }
+                @if let Some(trail) = self.trail(found, &found.heading) { p.place { (trail) } }
                 (self.snippet(&found.snippet))
                 @for more in &found.more {
                     .more {
                         p.place {
                             a href=[self.address(&more.cite, more.line, &more.snippet)] { "Also at line " (more.line) }
-                            @if !more.heading.is_empty() { " · " (self.trail(&more.heading)) }
+                            @if let Some(page) = more.page { " · page " (page) }
+                            @if let Some(trail) = self.trail(found, &more.heading) { " · " (trail) }
                         }
                         (self.snippet(&more.snippet))
                     }
@@ -148,22 +157,27 @@ impl Entry<'_> {
             bdi dir="ltr" {
                 @for folder in path::ancestors(&found.path) {
                     a href=(self.visit.addresses.search(self.query, folder)) title="Search only in this folder" {
-                        (path::file_name(folder))
+                        bdi { (path::file_name(folder)) }
                     } "/"
                 }
-                (path::file_name(&found.path)) ":" (found.line)
+                bdi { (path::file_name(&found.path)) } ":" (found.line)
             }
         }
     }
 
-    fn trail(&self, headings: &str) -> Markup {
-        html! {
-            bdi dir=(self.writing.direction_of(headings)) lang=(self.writing.language) {
-                @for (place, heading) in headings.split(" > ").enumerate() {
-                    @if place > 0 { " › " } (layout::heading(heading))
+    /// Without the title, which stands above it.
+    fn trail(&self, found: &Match, headings: &str) -> Option<Markup> {
+        let is_known = |heading: &&str| heading.is_empty() || *heading == found.title;
+        let below: Vec<_> = headings.split(" > ").skip_while(is_known).collect();
+        (!below.is_empty()).then(|| {
+            html! {
+                bdi dir=(self.writing.direction_of(headings)) lang=(self.writing.language) {
+                    @for (place, heading) in below.iter().enumerate() {
+                        @if place > 0 { " › " } (layout::heading(heading))
+                    }
                 }
             }
-        }
+        })
     }
 
     fn snippet(&self, text: &str) -> Markup {

@@ -34,7 +34,8 @@ pub struct Seen {
 
 pub struct Visit<'a> {
     pub shelf: Shelf<'a>,
-    pub inspector: &'a Inspector,
+    /// `None` while it is busy for long.
+    pub inspector: Option<&'a Inspector>,
     pub addresses: &'a Addresses,
     pub user: Option<&'a str>,
     pub seen: RefCell<Seen>,

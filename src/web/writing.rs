@@ -12,7 +12,7 @@ pub struct Writing {
     pub language: &'static str,
     /// Some of its letters run from right to left, so its blocks may differ in direction.
     pub is_mixed: bool,
-    is_right_to_left: bool,
+    pub is_right_to_left: bool,
 }
 
 impl Writing {

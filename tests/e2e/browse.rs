@@ -286,9 +286,69 @@ fn at_version_three() -> (Site, Browser) {
 #[test]
 fn a_version_is_read_from_around_a_citation_and_across_a_line_break() {
     let (_site, browser) = at_version_three();
-    for form in ["`@`, version 1", "[Loans](@), version 1", "@ (version 1)", "@/\n  versions/1"] {
+    for form in [
+        "`@`, version 1",
+        "[Loans](@), version 1",
+        "@ (version 1)",
+        "@/\n  versions/1",
+        "@; version 1",
+        "| @ | version 1 |",
+    ] {
         let query = searching(&form.replace('@', "policy://docs/loans"));
         assert_eq!(browser.redirect(&query), "/document/docs/loans/versions/1", "{form}");
+    }
+}
+
+#[test]
+fn a_version_in_doubt_is_offered_beside_the_one_that_opens() {
+    let (_site, browser) = at_version_three();
+    let pasting = |form: &str| searching(&form.replace('@', "policy://docs/loans"));
+    for (form, offered) in [
+        ("@ at version 1", "loans loans/versions/1"),
+        ("@ (Loans, version 1)", "loans loans/versions/1"),
+        ("@/versions/2, version 1", "loans/versions/2 loans/versions/1"),
+        (
+            "In version 1, see @/sections/terms",
+            "loans/sections/terms#terms loans/versions/1?anchor=terms",
+        ),
+        ("@ is about Java version 17", "loans"),
+    ] {
+        let html = browser.page(&pasting(form));
+        assert_eq!(between(&html, "data-stop href=\"/document/docs/", "\"").join(" "), offered);
+        assert_mentions(between(&html, "notice\">", "</p>")[0], "version 1");
+    }
+    assert_eq!(browser.redirect(&pasting("@ at version 3")), "/document/docs/loans");
+}
+
+#[test]
+fn a_closed_version_is_named_and_refused_like_one_that_never_was() {
+    let site = Site::with(&[("a.md", staff_page("A", "Draft"))]);
+    let (reader, staff) = (Browser::on(&site, &[]), Browser::on(&site, STAFF));
+    site.write("a.md", page("A", "Final"));
+    for form in ["policy://docs/a, version N", "policy://docs/a at version N"] {
+        let notice = |browser: &Browser, number| {
+            let html = browser.get(&searching(&form.replace('N', number))).body;
+            between(&html, "notice\">", "</p>")[0].to_lowercase()
+        };
+        assert_mentions(notice(&reader, "1"), "version 1 ");
+        assert_mentions(notice(&reader, "1"), "--role staff");
+        assert_eq!(notice(&reader, "1"), notice(&reader, "9").replace('9', "1"));
+        assert!(!notice(&staff, "9").contains("--role"));
+    }
+}
+
+#[test]
+fn a_match_runs_in_its_documents_direction_however_many_names_it_has() {
+    let arabic = "يمكن إرجاع الجهاز خلال ثلاثين يوما من تاريخ الشراء.\n\n".repeat(9);
+    let names = "# iPad\n\n## Models\n\niPad Pro Max Wi-Fi Cellular متاح";
+    let site = Site::with(&[
+        ("a.md", format!("{names}\n\n## الإرجاع\n\n{arabic}")),
+        ("b.md", page("Greetings", "Our visitors often greet us with سلام at the door.")),
+    ]);
+    let browser = Browser::on(&site, &[]);
+    for (query, direction, language) in [("cellular", "rtl", "ar"), ("visitors", "ltr", "en")] {
+        let snippet = format!("snippet\" dir=\"{direction}\" lang=\"{language}\"");
+        assert_mentions(browser.page(&searching(query)), &snippet);
     }
 }
 
@@ -329,6 +389,18 @@ fn any_reader_learns_of_a_duplicate_id_but_not_of_a_hidden_holder() {
     site.remove("a.md");
     assert_eq!(browser.page("problems"), hidden);
     assert_mentions(hidden, "even once that is deleted");
+}
+
+#[test]
+fn a_large_folder_is_not_called_sound_before_its_links_are_checked() {
+    let text = format!("[a](lost.md)\n\n```\n{}```", format!("{}\n", "-".repeat(999)).repeat(5000));
+    let site = Site::with(&[("a.md", text)]);
+    let browser = Browser::on(&site, &[]);
+    wait_until("the check", || {
+        let html = browser.page("problems");
+        assert_ne!(html.contains("Checking the links"), html.contains("1 thing to mend"), "{html}");
+        html.contains("lost.md")
+    });
 }
 
 #[test]
