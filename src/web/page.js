@@ -6,11 +6,12 @@ const field = form.elements.q;
 const main = document.querySelector("main");
 const announcer = document.querySelector(".announcer");
 const isNarrow = () => matchMedia("(width < 56rem)").matches;
+const hasCitation = () => field.value.includes("policy:/");
 const here = () => location.pathname + location.search;
 
 /** In pixels from the top: just below where a cited heading comes to rest. */
 const READING_LINE = 190;
-/** A longer text is cut down to what stands around its citations, to fit in an address. */
+/** A longer text is cut down to what stands around its citations and versions, to fit in an address. */
 const MAX_QUERY = 2000;
 
 /** The address whose content is in `main`. */
@@ -20,11 +21,11 @@ let pending;
 /** The view that typing has replaced, to which Back and Escape return. */
 let covered;
 
-async function search(isPasted) {
+async function search({ isPasted, isEntered }) {
   cancelSearch();
   const own = (pending = { controller: new AbortController() });
   const { signal } = own.controller;
-  const address = `${form.action}?${new URLSearchParams(new FormData(form))}&typing=true`;
+  const address = `${form.action}?${new URLSearchParams(new FormData(form))}${isEntered ? "" : "&typing=true"}`;
   const page = await fetch(address, { signal })
     .then((response) => response.text())
     .then((html) => new DOMParser().parseFromString(html, "text/html"), () => null);
@@ -32,9 +33,9 @@ async function search(isPasted) {
   pending = undefined;
   if (!page) return showUnreachable();
   // A member who has been signed out gets a page without the field.
-  if (!page.querySelector(".bar input[name=q]")) return form.requestSubmit();
+  if (!page.querySelector(".bar input[name=q]")) return form.submit();
   const isCitation = page.querySelector("[data-citation]");
-  if (isPasted && isCitation) return form.requestSubmit();
+  if (isPasted && isCitation) return form.submit();
   // A citation's own address would redirect, and so trap the Back button.
   moveTo(isCitation ? form.action : address);
   const hadFocus = main.contains(document.activeElement);
@@ -54,17 +55,20 @@ function cancelSearch() {
 /** All searches in a row share one entry of the history. */
 function moveTo(address) {
   if (location.pathname === new URL(form.action).pathname && !main.querySelector(".cited")) {
-    history.replaceState(null, "", address);
+    history.replaceState(history.state, "", address);
   } else {
     covered = { address: shown, nodes: [...main.childNodes], title: document.title, scrollY };
     history.replaceState({ scrollY }, "");
-    history.pushState(null, "", address);
+    history.scrollRestoration = "manual";
+    history.pushState({ isCovering: true }, "", address);
+    history.scrollRestoration = "auto";
   }
   shown = here();
 }
 
 function followHistory() {
   if (here() === shown) return;
+  if (history.state?.scrollY) history.scrollRestoration = "manual";
   if (here() !== covered?.address) return location.reload();
   cancelSearch();
   main.replaceChildren(...covered.nodes);
@@ -75,10 +79,13 @@ function followHistory() {
   restorePosition();
 }
 
+/** A browser would restore the position of the search, or go to the address's anchor. */
 function restorePosition() {
-  if (!history.state) return;
-  scrollTo(0, history.state.scrollY);
-  history.replaceState(null, "");
+  if (history.scrollRestoration === "auto") return;
+  scrollTo(0, history.state?.scrollY ?? 0);
+  const handBack = () => setTimeout(() => (history.scrollRestoration = "auto"));
+  if (document.readyState === "complete") handBack();
+  else addEventListener("load", handBack);
 }
 
 function leaveField() {
@@ -87,19 +94,31 @@ function leaveField() {
 }
 
 function goBackToReading(event) {
-  if (event.target !== field && !covered) return;
+  const isCovering = history.state?.isCovering;
+  if (event.target !== field && !isCovering) return;
   event.preventDefault();
   cancelSearch();
-  if (covered) history.back();
+  if (isCovering) history.back();
   else if (main.querySelector(".matches")) main.focus({ preventScroll: true });
   else leaveField();
 }
 
-function shortenToCitations() {
-  const pieces = field.value.split("policy:/");
-  if (field.value.length <= MAX_QUERY || pieces.length === 1) return;
-  const shorten = (piece) => piece.replace(/^(.{220}).{3,}(.{30})$/su, "$1 … $2");
-  field.value = pieces.map(shorten).join("policy:/");
+function shortenQuery() {
+  if (field.value.length <= MAX_QUERY) return;
+  if (!hasCitation()) {
+    // One too many, so that the answer says so.
+    field.value = [...field.value].slice(0, MAX_QUERY + 1).join("");
+    return;
+  }
+  const version = `(?<![a-z])(?:${field.dataset.versionWords})[^\\p{L}\\p{N}]*\\d`;
+  const pieces = field.value.split(new RegExp(`(?=policy:/|${version})`, "iu"));
+  // In an address, a letter of another script takes up to nine bytes.
+  const shorten = (piece) => {
+    const [start] = piece.match(/^.{0,20}[\p{ASCII}\P{L}]{0,210}/su);
+    const rest = [...piece.slice(start.length)];
+    return rest.length > 25 ? `${start} … ${rest.slice(-20).join("")}` : piece;
+  };
+  field.value = pieces.map(shorten).join("");
 }
 
 function showUnreachable() {
@@ -159,17 +178,22 @@ function step(event, by) {
   }
   const stops = [field, ...main.querySelectorAll("[data-stop]")];
   const focused = document.activeElement;
-  const place = stops.indexOf(focused.closest("main li")?.querySelector("[data-stop]") ?? focused);
+  const stop = stops.includes(focused) ? focused : focused.closest("main li")?.querySelector("[data-stop]");
+  const place = stops.indexOf(stop);
   if (place < 0 || !stops[place + by]) return;
   event.preventDefault();
   stops[place + by].focus();
 }
 
 field.addEventListener("input", (event) => {
-  shortenToCitations();
-  search(event.inputType === "insertFromPaste");
+  shortenQuery();
+  search({ isPasted: event.inputType === "insertFromPaste" });
 });
-form.addEventListener("submit", cancelSearch);
+form.addEventListener("submit", (event) => {
+  if (hasCitation()) return cancelSearch();
+  event.preventDefault();
+  search({ isEntered: true });
+});
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
@@ -200,6 +224,7 @@ if (isNarrow()) {
   for (const details of main.querySelectorAll("aside details")) details.open = false;
 }
 restorePosition();
+setTimeout(() => main.querySelector("[data-pending]") && !field.value && location.reload(), 500);
 if (main.querySelector(".rows, .matches")) {
   field.focus({ preventScroll: true });
   field.setSelectionRange(field.value.length, field.value.length);

@@ -9,9 +9,10 @@ const os = require("node:os");
 const path = require("node:path");
 const readline = require("node:readline");
 const { after, before, test } = require("node:test");
-const { chromium } = require("playwright-core");
+const { chromium, firefox } = require("playwright-core");
 
-const { CHROMIUM, PRESSMARK_BIN } = process.env;
+const { CHROMIUM, ENGINE, FIREFOX, PRESSMARK_BIN } = process.env;
+const isFirefox = ENGINE === "firefox";
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "pressmark-"));
 const docs = path.join(scratch, "docs");
 const asReader = ["--index", path.join(scratch, "index"), "--user", "omar"];
@@ -26,8 +27,15 @@ before(async () => {
   server = spawn(PRESSMARK_BIN, ["browse", docs, ...asReader], { stdio: ["ignore", "pipe", "inherit"] });
   for await (home of readline.createInterface(server.stdout)) break;
   assert.ok(home, "browse prints its address");
-  browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+  browser = await launch();
 });
+
+function launch() {
+  if (!isFirefox) return chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+  // This channel drives an unpatched Firefox, over WebDriver BiDi. It has no permission for the clipboard.
+  const firefoxUserPrefs = { "dom.events.testing.asyncClipboard": true };
+  return firefox.launch({ channel: "moz-firefox", executablePath: FIREFOX, firefoxUserPrefs });
+}
 
 after(async () => {
   await browser?.close();
@@ -36,12 +44,13 @@ after(async () => {
 });
 
 /** A test with a window of its own, in which no script may fail and nothing may be blocked. */
-function inWindow(name, options, body) {
+function inBoth(name, options, body) {
   test(name, async (t) => {
-    const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
+    const permissions = isFirefox ? undefined : ["clipboard-read", "clipboard-write"];
+    const context = await browser.newContext({ permissions, ...options });
     t.after(() => context.close());
     const page = await context.newPage();
-    page.setDefaultTimeout(15_000);
+    page.setDefaultTimeout(30_000);
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => /Content.Security/i.test(message.text()) && faults.push(message.text()));
@@ -50,6 +59,8 @@ function inWindow(name, options, body) {
     assert.deepEqual(faults, []);
   });
 }
+
+const inChromium = isFirefox ? () => {} : inBoth;
 
 const modelGets = (query) => JSON.parse(execFileSync(PRESSMARK_BIN, ["search", docs, query, "--json", ...asReader]));
 const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
@@ -66,7 +77,7 @@ async function paste(page, text) {
   await Promise.all([page.waitForEvent("load"), page.keyboard.press("ControlOrMeta+V")]);
 }
 
-inWindow("typing shows what a model gets, and the keys open it", {}, async (page) => {
+inChromium("typing shows what a model gets, and the keys open it", {}, async (page) => {
   const query = "refunded for a damagd parcel";
   const { matches, notice } = modelGets(`${query}*`);
   await type(page, query);
@@ -88,7 +99,7 @@ inWindow("typing shows what a model gets, and the keys open it", {}, async (page
   await heading(page, "larkfield");
 });
 
-inWindow("links and the outline lead on, and a section can be cited", {}, async (page) => {
+inBoth("links and the outline lead on, and a section can be cited", {}, async (page) => {
   await page.getByRole("link", { name: "Returns policy" }).click();
   await page.getByRole("navigation", { name: "Outline" }).getByText("What it costs").click();
   await page.locator("h2:target").getByRole("button").click();
@@ -98,7 +109,7 @@ inWindow("links and the outline lead on, and a section can be cited", {}, async 
   await page.waitForURL(/damaged-or-wrong-items$/);
 });
 
-inWindow("a pasted citation opens its version, and history shows the change", {}, async (page) => {
+inBoth("a pasted citation opens its version, and history shows the change", {}, async (page) => {
   const { cite } = modelGets("collecting furniture costs").matches[0];
   const policy = file("returns-policy.md");
   fs.writeFileSync(policy, fs.readFileSync(policy, "utf8").replace("£25", "£40"));
@@ -116,7 +127,7 @@ inWindow("a pasted citation opens its version, and history shows the change", {}
   assert.equal(await page.locator(":target").getAttribute("id"), "what-it-costs");
 });
 
-inWindow("a citation opens when it is pasted in a sentence, or typed and entered", {}, async (page) => {
+inBoth("a citation opens when it is pasted in a sentence, or typed and entered", {}, async (page) => {
   await paste(page, "See **policy://larkfield/gift-cards**!");
   await heading(page, "Gift cards");
   await page.getByRole("searchbox").pressSequentially("policy:");
@@ -126,7 +137,7 @@ inWindow("a citation opens when it is pasted in a sentence, or typed and entered
   await page.waitForURL(/document\/larkfield\/warranty-policy$/);
 });
 
-inWindow("a cited section keeps its title and version in view", { viewport: { width: 1100, height: 400 } }, async (page) => {
+inChromium("a cited section keeps its title and version in view", { viewport: { width: 1100, height: 400 } }, async (page) => {
   await page.goto(`${home}document/larkfield/returns-policy#what-it-costs`);
   const section = await page.getByRole("heading", { name: "What it costs", exact: true }).boundingBox();
   const { x, y, height } = await page.locator(".running").boundingBox();
@@ -135,7 +146,7 @@ inWindow("a cited section keeps its title and version in view", { viewport: { wi
   assert.match(seen, /^Returns policyVersion \d/);
 });
 
-inWindow("the arrows go on from a match's button, and a diff is as wide as the source", {}, async (page) => {
+inChromium("the arrows go on from a match's button, and a diff is as wide as the source", {}, async (page) => {
   await type(page, "refund");
   for (const key of ["ArrowDown", "Tab", "ArrowDown"]) await page.keyboard.press(key);
   assert.equal(await page.locator(".matches > li:nth-child(2) a:focus").count(), 1);
@@ -146,7 +157,7 @@ inWindow("the arrows go on from a match's button, and a diff is as wide as the s
   assert.equal((await page.locator(".source").boundingBox()).width, width);
 });
 
-inWindow("a staff document is refused like one that does not exist", {}, async (page) => {
+inBoth("a staff document is refused like one that does not exist", {}, async (page) => {
   const seen = [];
   for (const id of ["larkfield/refund-approval-procedure", "larkfield/absent", "bramble/returns-policy"]) {
     await paste(page, `policy://${id}`);
@@ -159,7 +170,7 @@ inWindow("a staff document is refused like one that does not exist", {}, async (
   assert.doesNotMatch(await page.locator("main").innerHTML(), /refund-approval/);
 });
 
-inWindow("hostile markup runs nothing and loads nothing", {}, async (page, t) => {
+inChromium("hostile markup runs nothing and loads nothing", {}, async (page, t) => {
   const heard = [];
   const elsewhere = http.createServer(({ url, headers }, response) => {
     heard.push([url, headers.referer]);
@@ -188,17 +199,58 @@ inWindow("hostile markup runs nothing and loads nothing", {}, async (page, t) =>
   assert.deepEqual(heard, [["/visited", undefined]]);
 });
 
-inWindow("a whole answer is pasted, however long and wherever it was wrapped", {}, async (page) => {
+inBoth("a whole answer is pasted, however long and wherever it was wrapped", {}, async (page) => {
   const filler = "返品について。".repeat(2000);
-  await paste(page, `${filler} \`policy://larkfield/gift-\n  cards\` (version 1) ${filler}\n[Warranty](policy://larkfield/warranty-policy)`);
+  const repeated = `${filler.slice(0, 300)}\n[Warranty](policy://larkfield/warranty-policy)`.repeat(40);
+  await paste(page, `${filler} \`policy://larkfield/gift-\n  cards\` (version 1) ${repeated}`);
   await heading(page, "2 citations");
   await page.getByRole("link", { name: "Gift cards" }).click();
   await page.waitForURL(/gift-cards\/versions\/1$/);
 });
 
+inBoth("a copied citation is pasted back, and opens its section", {}, async (page) => {
+  await page.goto(`${home}search?q=collecting+furniture+costs`);
+  await page.getByRole("button", { name: "Copy citation" }).first().click();
+  await page.getByRole("button", { name: "Copied" }).waitFor();
+  await page.keyboard.press("/");
+  await page.keyboard.press("ControlOrMeta+V");
+  await page.locator("#what-it-costs:target").waitFor();
+  assert.equal(await page.locator(".masthead code").textContent(), await clipboard(page));
+});
+
+inBoth("a version that is named far from its citation is offered, and the keys reach it", {}, async (page) => {
+  const policy = file("warranty-policy.md");
+  fs.appendFileSync(policy, "\nA later thought.\n");
+  const filler = "So it says. ".repeat(200);
+  await paste(page, `See policy://larkfield/warranty-policy. ${filler}\nThat was in version 1. ${filler}`);
+  await heading(page, "Which version is meant?");
+  await page.locator("input:focus").waitFor();
+  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await page.getByText("A newer version exists").waitFor();
+  assert.doesNotMatch(await page.locator("article").textContent(), /A later thought/);
+});
+
+inChromium("lists, notes and tables go on in the next page of a huge document", {}, async (page, t) => {
+  const many = (line) => Array.from({ length: 600 }, (_, n) => line(n + 1, "word ".repeat(200))).join("\n");
+  const clauses = many((n, words) => `1. Clause ${n}[^${n}] ${words}`);
+  const rows = many((n, words) => `<tr><td>Row ${n}</td><td>${words}</td></tr>`);
+  const table = `<table>\n<thead><tr><th>Name</th><th>Text</th></tr></thead>\n${rows}\n</table>`;
+  fs.writeFileSync(file("code.md"), `# Code\n\n${many((n) => `[^${n}]: Note ${n}.`)}\n\n${clauses}\n\n${table}\n`);
+  t.after(() => fs.rmSync(file("code.md")));
+  await page.goto(`${home}document/larkfield/code?page=2`);
+  const start = await page.locator("article ol").getAttribute("start");
+  assert.ok(start > 1);
+  assert.match(await page.locator("article li").first().textContent(), new RegExp(`^Clause ${start}${start} word`));
+  await page.locator("article li a").first().click();
+  assert.equal(await page.locator(".footnote:target p").textContent(), `Note ${start}.`);
+  await page.goto(`${home}document/larkfield/code?page=3`);
+  assert.deepEqual(await page.locator("article tr").first().locator("th").allTextContents(), ["Name", "Text"]);
+  assert.equal(await page.locator("article tr:last-child td").first().textContent(), "Row 600");
+});
+
 const longText = (middle) => `# Almanac\n\n${["Rain fell.\n\n".repeat(150), "Snow fell.\n\n".repeat(150)].join(middle)}`;
 
-inWindow("a match opens at its passage, however far below its heading", {}, async (page) => {
+inChromium("a match opens at its passage, however far below its heading", {}, async (page) => {
   fs.writeFileSync(file("almanac.md"), longText("The *quinces* ripen in October.\n\n"));
   await type(page, "quinc");
   await page.getByRole("link", { name: "Almanac" }).click();
@@ -210,7 +262,7 @@ inWindow("a match opens at its passage, however far below its heading", {}, asyn
 });
 
 for (const width of [1200, 400]) {
-  inWindow(`searching keeps the place in the text, ${width} pixels wide`, { viewport: { width, height: 700 } }, async (page) => {
+  inChromium(`searching keeps the place in the text, ${width} pixels wide`, { viewport: { width, height: 700 } }, async (page) => {
     fs.writeFileSync(file("almanac.md"), longText(""));
     await page.goto(`${home}document/larkfield/almanac`);
     await page.evaluate(() => scrollTo(0, 3000));
@@ -226,7 +278,34 @@ for (const width of [1200, 400]) {
   });
 }
 
-inWindow("Down waits for a slow search, and Space scrolls the contents", { viewport: { width: 1100, height: 400 } }, async (page) => {
+inChromium("Escape returns to the place below an anchor, also after Enter and a look at a match", {}, async (page) => {
+  fs.writeFileSync(file("almanac.md"), longText("## Winter\n\n"));
+  await page.goto(`${home}document/larkfield/almanac#winter`);
+  await page.waitForFunction(() => scrollY > 3000);
+  const place = await page.evaluate(() => (scrollBy(0, 2000), scrollY));
+  for (const looks of [false, true]) {
+    await page.keyboard.press("/");
+    await type(page, "refund");
+    await page.keyboard.press("Enter");
+    await page.waitForURL(/q=refund$/);
+    if (looks) {
+      await page.locator(".matches h2 a").first().click();
+      await page.waitForURL(/#_passage$/);
+      await page.goBack();
+      await page.locator("input:focus").waitFor();
+    }
+    await page.keyboard.press("Escape");
+    await heading(page, "Almanac");
+    await page.waitForFunction((place) => scrollY === place && history.scrollRestoration === "auto", place);
+  }
+});
+
+inChromium("a text that no address could hold is refused with a reason", {}, async (page) => {
+  await page.getByRole("searchbox").fill("word ".repeat(20_000));
+  await page.getByRole("main").getByText("over 2000 characters").waitFor();
+});
+
+inChromium("Down waits for a slow search, and Space scrolls the contents", { viewport: { width: 1100, height: 400 } }, async (page) => {
   await page.keyboard.press("Space");
   await page.waitForFunction(() => scrollY > 0);
   let resolve;
@@ -238,7 +317,7 @@ inWindow("Down waits for a slow search, and Space scrolls the contents", { viewp
   await page.locator(".matches > li:first-child h2 a:focus").waitFor();
 });
 
-inWindow("Arabic runs from right to left after a Latin word", {}, async (page) => {
+inChromium("Arabic runs from right to left after a Latin word", {}, async (page) => {
   const text = "يمكن إرجاع الجهاز خلال ثلاثين يوما من تاريخ الشراء، بشرط أن يكون في علبته.";
   fs.writeFileSync(file("tablet.md"), `# iPad\n\niPad ${text}\n\nOnly English here.\n`);
   const writing = (element) => `${getComputedStyle(element).direction} ${element.closest("[lang]").lang}`;
@@ -249,7 +328,7 @@ inWindow("Arabic runs from right to left after a Latin word", {}, async (page) =
   assert.match(await page.locator("article p").last().evaluate(writing), /^ltr/);
 });
 
-inWindow("a picture shows, and an SVG runs no script even by itself", {}, async (page) => {
+inBoth("a picture shows, and an SVG runs no script even by itself", {}, async (page) => {
   const script = "<script>document.documentElement.id = 'ran'</script>";
   fs.writeFileSync(file("plan.svg"), `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30">${script}</svg>`);
   fs.writeFileSync(file("plan.md"), "# Plan\n\n![The beds](plan.svg)\n");
@@ -260,7 +339,7 @@ inWindow("a picture shows, and an SVG runs no script even by itself", {}, async 
   assert.equal(await alone.evaluate(() => document.documentElement.outerHTML.includes('id="ran"')), false);
 });
 
-inWindow("the page works without scripts", { javaScriptEnabled: false }, async (page) => {
+inChromium("the page works without scripts", { javaScriptEnabled: false }, async (page) => {
   await page.getByRole("searchbox").fill("gift card");
   await page.keyboard.press("Enter");
   await page.locator(".matches a").first().click();
@@ -268,7 +347,7 @@ inWindow("the page works without scripts", { javaScriptEnabled: false }, async (
   assert.match(await page.locator(".citation").innerText(), /^policy:\/\/larkfield\/gift-cards\/versions\/1-\S+$/);
 });
 
-inWindow("every view fits a narrow, dark window", { viewport: { width: 340, height: 700 }, colorScheme: "dark" }, async (page) => {
+inChromium("every view fits a narrow, dark window", { viewport: { width: 340, height: 700 }, colorScheme: "dark" }, async (page) => {
   fs.writeFileSync(file("wide.md"), `# سياسة الإرجاع\n\n${"| عمود ".repeat(20)}|\n${"|---".repeat(20)}|\n\n    ${"x".repeat(200)}\n`);
   for (const view of ["", "search?q=refund", "problems", "history/larkfield/returns-policy", "source/larkfield/wide", "document/larkfield/wide"]) {
     await page.goto(home + view);
