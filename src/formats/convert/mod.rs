@@ -2,7 +2,11 @@
 //! program hides. Every reader fills the same tree of blocks, and `markdown` alone writes it out.
 
 mod child;
+#[cfg(feature = "formats")]
+mod encoding;
 mod escape;
+#[cfg(feature = "formats")]
+mod geometry;
 #[cfg(feature = "formats")]
 mod html;
 #[cfg(feature = "formats")]
@@ -11,6 +15,8 @@ mod markdown;
 mod office;
 mod outcome;
 pub mod pages;
+#[cfg(feature = "formats")]
+mod paint;
 #[cfg(feature = "formats")]
 mod pdf;
 mod plain_text;
@@ -50,7 +56,8 @@ fn convert_here(format: Format, bytes: &[u8]) -> Outcome {
 fn with_converters(format: Format, bytes: &[u8]) -> Outcome {
     let (document, note) = match format {
         Format::Pdf => pdf::read(bytes)?,
-        Format::Html => (html::read(bytes)?, None),
+        Format::Html => html::read(bytes)?,
+        Format::Csv => office::csv::read(bytes)?,
         _ => (office::read(format, bytes)?, None),
     };
     Ok(Converted { text: markdown::write(document, format), note })

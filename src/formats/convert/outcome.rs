@@ -44,6 +44,10 @@ pub enum Fault {
         "converting it takes over the limit of {MAX_PROCESSOR_SECONDS} seconds. Split it into smaller files"
     )]
     OutOfTime,
+    #[error(
+        "the whole page is hidden, by an attribute or a style of its <html> or <body>. Remove that, or save the page from a browser once it shows"
+    )]
+    Hidden,
     /// The one fault that says nothing about the file, so is not remembered.
     #[error("it could not be converted: {0}. It is tried again at the next start")]
     Unavailable(String),

@@ -172,8 +172,35 @@ fn a_csv_reads_the_same_however_it_was_saved() {
     ] {
         assert_eq!(converted("csv", bytes), PRICES);
     }
-    let titled = b"Caf\xe9 prices, 2026\n\nItem;Price\nHose;12\n";
+    let titled = "Café prices, 2026\n\nItem;Price\nHose;12\n";
     assert_eq!(converted("csv", titled), format!("Café prices, 2026\n\n{PRICES}"));
+}
+
+#[test]
+fn an_encoding_that_is_not_utf8_is_reported() {
+    let russian = encoding_rs::WINDOWS_1251.encode("Товар;Цена\nШланг;12\n").0.into_owned();
+    let declared = [&b"<meta charset=windows-1251>"[..], &russian].concat();
+    let site = site_with(&[
+        ("a.csv", russian.clone()),
+        ("b.txt", russian.clone()),
+        ("c.html", russian),
+        ("d.csv", b"Caf\xe9;12\n".to_vec()),
+        ("declared.html", declared),
+    ]);
+    assert_eq!(site.problems(), ["a.csv", "b.txt", "c.html", "d.csv"]);
+    for path in ["a.csv", "b.txt", "c.html"] {
+        assert_mentions(problem(&site.status(), path), "its encoding is not UTF-8");
+    }
+    assert_mentions(site.run("read", &[&uri("d")]).ok(), "Café");
+    assert_mentions(site.run("read", &[&uri("declared")]).ok(), "Шланг");
+}
+
+#[test]
+fn a_row_far_down_a_long_table_is_found_with_its_header() {
+    let filler = format!("Hose,{}\n", "12 ".repeat(200)).repeat(2000);
+    let site = site_with(&[("a.csv", format!("Item,Price\n{filler}Walrus,7\n").into())]);
+    site.run("index", &[]).ok();
+    assert_mentions(&search(&mut site.reader(), "walrus")[0]["snippet"], "Price");
 }
 
 #[test]

@@ -67,6 +67,21 @@ pub fn shape(attributes: &str, x: i64, text: &str) -> String {
 
 /// Each slide's attributes and shapes. All have the same speaker notes, and are 100 wide.
 pub fn slides(slides: &[(&str, String)], notes: &str) -> Vec<u8> {
+    slides_with(slides, notes, "<p:cSld/>")
+}
+
+/// The theme's first accent is navy.
+fn theme() -> String {
+    let colours = [("dk1", "000000"), ("lt1", "FFFFFF"), ("accent1", "000080")]
+        .map(|(name, colour)| format!("<{name}><srgbClr val='{colour}'/></{name}>"));
+    format!(
+        "<theme><themeElements><clrScheme>{}</clrScheme></themeElements></theme>",
+        colours.concat()
+    )
+}
+
+/// `master` is the content of the master that they all follow.
+pub fn slides_with(slides: &[(&str, String)], notes: &str, master: &str) -> Vec<u8> {
     let names = format!(
         "xmlns:p='{OFFICE}/presentationml/2006/main' xmlns:a='{OFFICE}/drawingml/2006/main' \
          xmlns:r='{OFFICE}/officeDocument/2006/relationships'"
@@ -84,7 +99,11 @@ pub fn slides(slides: &[(&str, String)], notes: &str) -> Vec<u8> {
         parts.push((format!("ppt/{number}.xml"), sheet("sld", attributes, shapes)));
         parts.push((
             format!("ppt/_rels/{number}.xml.rels"),
-            links(&[("notesSlide", "notes.xml".into())]),
+            links(&[
+                ("notesSlide", "notes.xml".into()),
+                ("slideLayout", "layout.xml".into()),
+                ("image", "photo.jpeg".into()),
+            ]),
         ));
     }
     let main = format!(
@@ -92,6 +111,11 @@ pub fn slides(slides: &[(&str, String)], notes: &str) -> Vec<u8> {
     );
     parts.extend([
         ("ppt/main.xml".into(), main),
+        ("ppt/layout.xml".into(), sheet("sldLayout", "", "")),
+        ("ppt/_rels/layout.xml.rels".into(), links(&[("slideMaster", "/ppt/master.xml".into())])),
+        ("ppt/master.xml".into(), format!("<p:sldMaster {names}>{master}</p:sldMaster>")),
+        ("ppt/_rels/master.xml.rels".into(), links(&[("theme", "../ppt/theme/1.xml".into())])),
+        ("ppt/theme/1.xml".into(), theme()),
         ("ppt/_rels/main.xml.rels".into(), links(&targets)),
     ]);
     office("ppt/main.xml", parts)
@@ -104,6 +128,15 @@ pub fn row(attributes: &str, cells: &[&str]) -> String {
 
 /// Each sheet's attributes, columns and rows.
 pub fn workbook(sheets: &[(&str, &str, String)]) -> Vec<u8> {
+    workbook_with(sheets, "", &[])
+}
+
+/// Each sheet ends with `settings`. `others` are further parts: a name, a root and its content.
+pub fn workbook_with(
+    sheets: &[(&str, &str, String)],
+    settings: &str,
+    others: &[[&str; 3]],
+) -> Vec<u8> {
     let names = format!(
         "xmlns='{OFFICE}/spreadsheetml/2006/main' xmlns:r='{OFFICE}/officeDocument/2006/relationships'"
     );
@@ -112,10 +145,15 @@ pub fn workbook(sheets: &[(&str, &str, String)]) -> Vec<u8> {
         list += &format!("<sheet r:id='r{number}' {attributes}/>");
         targets.push(("worksheet", format!("{number}.xml")));
         let sheet = format!(
-            "<worksheet {names}><cols>{columns}</cols><sheetData>{rows}</sheetData></worksheet>"
+            "<worksheet {names}><cols>{columns}</cols><sheetData>{rows}</sheetData>{settings}</worksheet>"
         );
         parts.push((format!("xl/{number}.xml"), sheet));
     }
+    for [name, root, content] in others {
+        targets.push((name, format!("{name}.xml")));
+        parts.push((format!("xl/{name}.xml"), format!("<{root} {names}>{content}</{root}>")));
+    }
+    parts.push(("xl/theme/1.xml".into(), theme()));
     parts.push((
         "xl/workbook.xml".into(),
         format!("<workbook {names}><sheets>{list}</sheets></workbook>"),
@@ -126,7 +164,7 @@ pub fn workbook(sheets: &[(&str, &str, String)]) -> Vec<u8> {
 
 /// `kind` is `text` or `spreadsheet`.
 pub fn open_document(kind: &str, styles: &str, body: &str) -> Vec<u8> {
-    let names = ["office", "text", "style", "table"]
+    let names = ["office", "text", "style", "table", "fo", "draw"]
         .map(|name| format!("xmlns:{name}='urn:oasis:names:tc:opendocument:xmlns:{name}:1.0'"));
     let content = format!(
         "<office:document-content {}><office:automatic-styles>{styles}</office:automatic-styles>\
@@ -150,6 +188,12 @@ pub const ANNOTATIONS: &str = "%annotations";
 /// Each page's drawing instructions. They may use the layer `/Off`, which is switched off, the font
 /// `/Even`, whose letters are 0.6 of its size wide, and the see-through state `/Faint`.
 pub fn pdf(pages: &[String]) -> Vec<u8> {
+    pdf_with(pages, &[])
+}
+
+/// `objects` are the keys and data of forms and pictures, which get the names `/X0`, `/X1` and so
+/// on. They follow the pages, so with one page the first is object 8.
+pub fn pdf_with(pages: &[String], others: &[(&str, &str)]) -> Vec<u8> {
     let stream = |keys: &str, data: &str| {
         format!("<< {keys} /Length {} >>\nstream\n{data}\nendstream", data.len())
     };
@@ -169,18 +213,27 @@ pub fn pdf(pages: &[String]) -> Vec<u8> {
         "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /FirstChar 32 /LastChar 126 /Widths [{}] >>",
         "600 ".repeat(95)
     );
+    let named: String =
+        (0..others.len()).map(|at| format!("/X{at} {} 0 R ", 6 + 2 * pages.len() + at)).collect();
+    let resources = |picture: &str| {
+        format!(
+            "/Resources << /Font << /Plain 3 0 R /Even {even} >> /ExtGState << /Faint << /ca 0.3 >> >> \
+             /Properties << /Off 4 0 R >> /XObject << {named} {picture} >> >>"
+        )
+    };
     for drawing in pages {
         let annotations = drawing.split_once(ANNOTATIONS).map_or("", |(_, all)| all);
         let drawing = drawing.split(ANNOTATIONS).next().unwrap();
-        let picture = if drawing.contains(PICTURE) { "/XObject << /Scan 5 0 R >>" } else { "" };
+        let picture = if drawing.contains("/Scan") { "/Scan 5 0 R" } else { "" };
         objects.push(format!(
-            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Annots [{annotations}] /Contents {} 0 R \
-             /Resources << /Font << /Plain 3 0 R /Even {even} >> /ExtGState << /Faint << /ca 0.3 >> >> \
-             /Properties << /Off 4 0 R >> {picture} >> >>",
-            objects.len() + 2
+            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Annots [{annotations}] /Contents {} 0 R {} >>",
+ objects.len() + 2, resources(picture)
         ));
         objects.push(stream("", drawing));
     }
+    objects.extend(
+        others.iter().map(|(keys, data)| stream(&format!("{keys} {}", resources("")), data)),
+    );
     let (mut file, size) = ("%PDF-1.5\n".to_owned(), objects.len() + 1);
     let mut table = format!("xref\n0 {size}\n0000000000 65535 f \n");
     for (object, number) in objects.iter().zip(1..) {

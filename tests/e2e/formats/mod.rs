@@ -1,5 +1,6 @@
 //! Documents that are not Markdown.
 
+mod colours;
 mod content;
 mod faults;
 mod files;

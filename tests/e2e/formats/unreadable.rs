@@ -6,7 +6,11 @@ use super::*;
 
 /// The words that a page is served as.
 fn served(page: String) -> String {
-    let text = converted("pdf", pdf(&[line(10, 750, "Pay is monthly.") + &page]));
+    served_with(&page, &[])
+}
+
+fn served_with(page: &str, objects: &[(&str, &str)]) -> String {
+    let text = converted("pdf", pdf_with(&[line(10, 750, "Pay is monthly.") + page], objects));
     let words = text.split_once("monthly.").unwrap().1.split_whitespace();
     words.filter(|word| !word.starts_with('#')).collect::<Vec<_>>().join(" ")
 }
@@ -49,21 +53,79 @@ fn what_shows_through_or_against_a_box_stays() {
     }
 }
 
+const FORM: &str = "/Subtype /Form /BBox [0 0 612 792]";
+const GREY: &str = "/Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8";
+/// Draws the first object where the box would be.
+const PATCH: &str = "q 44 0 0 12 101 697 cm /X0 Do Q ";
+
 #[test]
-fn word_loses_text_in_the_colour_of_its_background() {
-    let white = "<w:color w:val='ffffff'/>";
-    let dark = "<w:shd w:val='clear' w:fill='000000'/>";
-    let body = [
-        paragraph("", &(run("", "Pay") + &run("<w:highlight w:val='black'/>", "narwhal"))),
-        paragraph("", &run(white, "narwhal")),
-        paragraph(dark, &(run(white, "Banner") + &run("<w:color w:val='000000'/>", "narwhal"))),
-        paragraph("", &run("<w:highlight w:val='yellow'/>", "Marked")),
-        format!("<w:tbl><w:tr><w:tc>{}</w:tc></w:tr></w:tbl>", paragraph("", &run(white, "Head"))),
+fn pictures_stamps_and_forms_hide_words_as_a_box_does() {
+    let (moved, both) = (format!("{FORM} /Matrix [1 0 0 1 100 0]"), format!("{SENTENCE}{BOX}"));
+    let stamp =
+        format!("{ANNOTATIONS} << /Subtype /Stamp /Rect [101 697 145 709] /AP << /N 8 0 R >> >>");
+    for (page, objects) in [
+        (format!("{SENTENCE}{PATCH}"), vec![(GREY, "x")]),
+        (
+            format!("{SENTENCE}44 0 0 12 101 697 cm BI /W 1 /H 1 /CS /DeviceGray /BPC 8 ID x EI "),
+            vec![],
+        ),
+        (format!("/X0 Do {BOX}"), vec![(FORM, SENTENCE)]),
+        (format!("{BOX}/X0 Do"), vec![(FORM, SENTENCE)]),
+        (format!("{SENTENCE}/X0 Do"), vec![(&moved, "1 697 44 12 re f")]),
+        ("/X0 Do".into(), vec![(FORM, &both)]),
+        ("/X0 Do".into(), vec![(FORM, "/X1 Do /X2 Do"), (FORM, SENTENCE), (FORM, BOX)]),
+        (format!("{SENTENCE}{stamp}"), vec![(FORM, "0 0 612 792 re f")]),
+    ] {
+        assert_eq!(served_with(&page, &objects), "Ask,, today.", "{page} {objects:?}");
+    }
+    assert_eq!(served_with(&(line(10, 700, "Ask, narwhal, today.") + PATCH), &[(GREY, "x")]), "");
+}
+
+#[test]
+fn what_shows_through_a_picture_or_a_form_stays() {
+    let sentence = SENTENCE.replace("narwhal", "walrus");
+    let masked = format!("{GREY} /SMask 5 0 R");
+    for (page, object) in [
+        (format!("{PATCH}{sentence}"), (GREY, "x")),
+        (format!("{sentence}{PATCH}"), (&masked, "x")),
+        (format!("{sentence}/Faint gs /X0 Do"), (FORM, BOX)),
+        (format!("{sentence}/X0 Do"), ("/Subtype /Form /BBox [0 0 9 9]", BOX)),
+        (format!("/X0 Do 1 g {sentence}"), (FORM, "60 690 300 30 re f")),
+        ("/X0 Do".into(), (FORM, &format!("60 690 300 30 re f 1 g {sentence}"))),
+    ] {
+        assert_eq!(served_with(&page, &[object]), "Ask, walrus, today.", "{page}");
+    }
+    // One page covers what another shows.
+    let file = pdf_with(&[format!("/X0 Do {BOX}"), "/X0 Do".into()], &[(FORM, &sentence)]);
+    assert_mentions(converted("pdf", file), "walrus");
+}
+
+#[test]
+fn recognised_text_under_its_scan_stays() {
+    let lines: String = (0..30)
+        .map(|at| line(11, 700 - 14 * at, "Every walrus has thirty days of leave."))
+        .collect();
+    for mode in ["3 Tr", "0 Tr"] {
+        let site = site_with(&[("a.pdf", pdf(&[format!("{mode} {lines}{PICTURE}")]))]);
+        assert_mentions(site.run("read", &[&uri("a")]).ok(), "walrus");
+    }
+}
+
+#[test]
+fn a_web_page_that_is_hidden_as_a_whole_is_named() {
+    let pages = [
+        ("a.html", "<body hidden><main>narwhal</main>"),
+        ("b.html", "<style>body { display: none }</style><title>narwhal</title>narwhal"),
+        ("c.html", "<html style='visibility: hidden'><p>narwhal"),
     ];
-    assert_eq!(
-        converted("docx", word_with(&body.concat(), &[])),
-        "Pay\n\nBanner\n\nMarked\n\nHead\n"
-    );
+    let site = site_with(&pages.map(|(name, page)| (name, page.into())));
+    for (name, _) in pages {
+        assert_mentions(
+            problem(&site.status(), name),
+            "not served, because the whole page is hidden",
+        );
+    }
+    assert_eq!(search(&mut site.reader(), "narwhal"), json!([]));
 }
 
 #[test]

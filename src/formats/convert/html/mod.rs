@@ -1,16 +1,18 @@
 //! The text of a web page.
 
+mod colours;
+mod css;
 mod hidden;
 
 use anydoc::model::{
     Block, Cell, Document, Inline, LinkTarget, List, ListItem, MarkerKind, Style, Table, TableKind,
     inlines_to_plain_text,
 };
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::Encoding;
 use scraper::{ElementRef, Html};
 
 use super::outcome::Fault;
-use super::superscript;
+use super::{encoding, superscript};
 use hidden::Hidden;
 
 /// Browsers stop at the same depth.
@@ -20,38 +22,34 @@ const MAX_SPAN: usize = 100;
 const BLOCKS: &str = "address article aside caption center dd details dialog div dl dt fieldset \
     figcaption figure footer form header hr legend li main p section summary";
 
-pub fn read(bytes: &[u8]) -> Result<Document, Fault> {
-    let page = Html::parse_document(&decode(bytes)?);
+/// With a note if its encoding is in doubt.
+pub fn read(bytes: &[u8]) -> Result<(Document, Option<String>), Fault> {
+    let (text, note) = encoding::decode(bytes, declared_encoding(bytes))?;
+    let page = Html::parse_document(&text);
     let (hidden, root) = (Hidden::of(&page), page.root_element());
     let named = |name| root.descendent_elements().filter(move |found| found.value().name() == name);
     let is_shown = |element: &ElementRef| {
         !hidden.has(*element)
             && !element.ancestors().filter_map(ElementRef::wrap).any(|it| hidden.has(it))
     };
-    let main = named("main").find(is_shown);
+    let body = Some(named("body").next().unwrap_or(root)).filter(is_shown).ok_or(Fault::Hidden)?;
     let mut flow = Flow::new(&hidden, 0);
-    flow.children(main.or_else(|| named("body").next()).unwrap_or(root), Style::PLAIN)?;
+    flow.children(named("main").find(is_shown).unwrap_or(body), Style::PLAIN)?;
     let mut blocks = flow.finish();
     if !blocks.iter().any(|block| matches!(block, Block::Heading { level: 1, .. })) {
-        let title =
-            named("title").next().map(|title| Inline::plain(title.text().collect::<String>()));
+        let title = named("head")
+            .flat_map(|head| head.child_elements())
+            .find(|it| it.value().name() == "title");
+        let title = title.map(|title| Inline::plain(title.text().collect::<String>()));
         blocks.splice(..0, title.map(|title| Block::heading(1, vec![title])));
     }
-    Ok(Document { blocks, ..Document::default() })
+    Ok((Document { blocks, ..Document::default() }, note))
 }
 
-/// By the byte-order mark, else as UTF-8 if it is that, else by the page's own `charset`.
-fn decode(bytes: &[u8]) -> Result<String, Fault> {
-    let declared = || {
-        let head = String::from_utf8_lossy(&bytes[..bytes.len().min(2048)]).to_ascii_lowercase();
-        let label = head.split_once("charset=")?.1.trim_start_matches(['"', '\'']);
-        Encoding::for_label(label.split(['"', '\'', ' ', '>', ';', '/']).next()?.as_bytes())
-    };
-    let encoding =
-        if str::from_utf8(bytes).is_ok() { UTF_8 } else { declared().unwrap_or(WINDOWS_1252) };
-    Some(encoding.decode(bytes).0.into_owned())
-        .filter(|text| !text.contains('\0'))
-        .ok_or(Fault::Binary)
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(2048)]).to_ascii_lowercase();
+    let label = head.split_once("charset=")?.1.trim_start_matches(['"', '\'']);
+    Encoding::for_label(label.split(['"', '\'', ' ', '>', ';', '/']).next()?.as_bytes())
 }
 
 /// The content of one element, as it is gathered.
@@ -97,7 +95,8 @@ impl<'a> Flow<'a> {
         }
         for node in parent.children() {
             if let Some(text) = node.value().as_text() {
-                self.words.push(Inline::Text { text: text.to_string(), style });
+                let text = if self.hidden.colours.hide_text_of(parent) { " " } else { &**text };
+                self.words.push(Inline::Text { text: text.to_owned(), style });
             } else if let Some(element) = ElementRef::wrap(node).filter(|it| !self.hidden.has(*it))
             {
                 self.element(element, style)?;

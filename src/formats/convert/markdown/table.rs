@@ -6,6 +6,10 @@ use super::Writer;
 use super::inline::Place;
 use crate::formats::convert::escape;
 
+/// A longer table starts again under its header. Markdown is parsed in pieces of 1 MiB, and a block
+/// is sure to stay whole only if it is under half of that.
+const MAX_TABLE_BYTES: usize = 256 << 10;
+
 impl Writer {
     pub(super) fn table(&mut self, table: &Table) -> String {
         let cells = || table.grid.iter().flatten().filter_map(own_cell);
@@ -43,8 +47,15 @@ impl Writer {
             if columns.len() == 2 && table.header_rows == 0 && titles == 0 && !self.is_sheet() {
                 lines.insert(0, line(&[]));
             }
-            lines.insert(1, format!("|{}", " --- |".repeat(columns.len())));
-            parts.push(lines.join("\n"));
+            let head = format!("{}\n|{}", lines[0], " --- |".repeat(columns.len()));
+            let mut text = head.clone();
+            for line in &lines[1..] {
+                if text.len() - head.len() > MAX_TABLE_BYTES {
+                    parts.push(std::mem::replace(&mut text, head.clone()));
+                }
+                text.extend(["\n", line]);
+            }
+            parts.push(text);
         }
         parts.join("\n\n")
     }

@@ -3,6 +3,7 @@
 use anydoc::model::Document;
 use foldhash::HashMap;
 
+use crate::formats::convert::encoding;
 use crate::formats::convert::outcome::Fault;
 
 /// Of two that fit equally well the later wins, since commas are common in text and in numbers.
@@ -11,13 +12,9 @@ const SAMPLED_CHARACTERS: usize = 64 << 10;
 /// As many as `anydoc` looks at to guess the delimiter.
 const SAMPLED_ROWS: usize = 20;
 
-pub fn read(bytes: &[u8]) -> Result<Document, Fault> {
-    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
-    // Excel's own encoding, in the West.
-    let text = if is_lossy { encoding_rs::WINDOWS_1252.decode(bytes).0 } else { text };
-    if text.contains('\0') {
-        return Err(Fault::Binary);
-    }
+/// With a note if its encoding is in doubt.
+pub fn read(bytes: &[u8]) -> Result<(Document, Option<String>), Fault> {
+    let (text, note) = encoding::decode(bytes, None)?;
     let (delimiter, rows) = declared(&text).unwrap_or_else(|| {
         let best = DELIMITERS.into_iter().max_by_key(|delimiter| fit(&text, *delimiter));
         (best.unwrap_or(','), &text)
@@ -25,7 +22,7 @@ pub fn read(bytes: &[u8]) -> Result<Document, Fault> {
     // `anydoc` cannot be told the delimiter, and would split 12,50 in two. So its sample is made
     // of empty rows, which are never served.
     let sample = format!("{delimiter}\n").repeat(SAMPLED_ROWS);
-    Ok(anydoc::to_document((sample + rows).as_bytes(), anydoc::Format::Csv)?)
+    Ok((anydoc::to_document((sample + rows).as_bytes(), anydoc::Format::Csv)?, note))
 }
 
 /// The delimiter that a first line such as `sep=;` names, and the other lines.

@@ -1,11 +1,18 @@
 //! Word, PowerPoint, Excel, OpenDocument and CSV. `anydoc` reads them, but it reads hidden content
 //! too, so it is given a copy of the file from which that has been taken out.
 
-mod csv;
+pub mod csv;
+mod floats;
+mod links;
 mod open_document;
+mod open_document_colours;
 mod package;
+mod sheet_colours;
+mod slide_colours;
 mod slides;
 mod styles;
+mod table_regions;
+mod theme;
 mod word;
 mod word_colours;
 mod xml;
@@ -22,18 +29,18 @@ pub fn read(format: Format, bytes: &[u8]) -> Result<Document, Fault> {
     let (kind, remove_hidden): (_, fn(&mut Parts)) = match format {
         Format::Docx => (anydoc::Format::Docx, |parts| word::remove_hidden(parts)),
         Format::Pptx => (anydoc::Format::Pptx, slides::remove_hidden),
-        Format::Xlsx => (anydoc::Format::Excel, |parts| mark_flattened_cells(parts)),
+        Format::Xlsx => (anydoc::Format::Excel, |parts| {
+            mark_flattened_cells(parts);
+            sheet_colours::remove_unreadable(parts);
+        }),
         Format::Odt => (anydoc::Format::Odt, |parts| open_document::remove_hidden(parts)),
-        Format::Ods => (anydoc::Format::Ods, |parts| open_document::remove_hidden(parts)),
-        _ => return csv::read(bytes),
+        _ => (anydoc::Format::Ods, |parts| open_document::remove_hidden(parts)),
     };
-    let mut package = Package::unpack(bytes)?;
-    if format == Format::Pptx {
-        slides::mark_starts(&mut package)?;
-    }
+    let package = Package::unpack(bytes)?;
     let mut parts = package.parse()?;
     remove_hidden(&mut parts);
-    let shown = Package::pack(parts).map_err(Fault::damaged)?;
+    let added = slides::mark_starts(&mut parts);
+    let shown = Package::pack(parts, added).map_err(Fault::damaged)?;
     drop(package);
     Ok(anydoc::to_document(&shown, kind)?)
 }

@@ -3,11 +3,13 @@
 
 use std::ops::Range;
 
+use super::open_document_colours;
 use super::styles::Styles;
 use super::xml::Element;
 use crate::formats::convert::markdown::TITLE_LEVEL;
 
 pub fn remove_hidden(parts: &mut [(&str, Element)]) {
+    open_document_colours::remove_unreadable(parts);
     let mut styles = Styles::default();
     let lists = parts.iter().flat_map(|(_, root)| root.children());
     for style in lists.flat_map(Element::children).filter(|style| style.is("style")) {

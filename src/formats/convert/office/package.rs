@@ -15,7 +15,7 @@ use crate::model::path;
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 /// The XML parts by their names. Pictures, fonts and embedded files are never unpacked.
-pub struct Package(pub BTreeMap<String, Vec<u8>>);
+pub struct Package(BTreeMap<String, Vec<u8>>);
 
 /// Each part's name and root.
 pub type Parts<'a> = Vec<(&'a str, Element<'a>)>;
@@ -51,18 +51,21 @@ impl Package {
 
     /// One broken part fails them all, since it may be the one that says what is hidden.
     pub fn parse(&self) -> Result<Parts<'_>, Fault> {
-        let is_needed = |name: &str| !name.starts_with("customXml/") && !name.contains("/theme/");
+        let is_needed = |name: &str| !name.starts_with("customXml/");
         let parts = self.0.iter().filter(|(name, xml)| is_needed(name) && !xml.is_empty());
         parts.map(|(name, xml)| Ok((name.as_str(), Element::parse(xml)?))).collect()
     }
 
-    pub fn pack(parts: Parts) -> io::Result<Vec<u8>> {
+    /// `added` are parts that it did not have.
+    pub fn pack(parts: Parts, added: Vec<(String, Element)>) -> io::Result<Vec<u8>> {
         let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
         let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-        for (name, root) in parts {
+        let mut write = |name: &str, root: Element| {
             archive.start_file(name, stored)?;
-            archive.write_all(&root.into_xml()?)?;
-        }
+            archive.write_all(&root.into_xml()?)
+        };
+        parts.into_iter().try_for_each(|(name, root)| write(name, root))?;
+        added.into_iter().try_for_each(|(name, root)| write(&name, root))?;
         Ok(archive.finish()?.into_inner())
     }
 }

@@ -1,8 +1,10 @@
 //! What a slide show leaves out: speaker notes, hidden slides and shapes, and what lies beside a slide.
 
-use super::package::{Package, Parts};
+use std::collections::BTreeMap;
+
+use super::package::Parts;
 use super::xml::Element;
-use crate::formats::convert::outcome::Fault;
+use super::{links, slide_colours};
 use crate::formats::convert::superscript;
 use crate::model::path;
 
@@ -11,21 +13,26 @@ const LINK_TO_SLIDE: &str =
     "http://schemas.openxmlformats.org/officeDocument/2006/relationships/slide";
 
 /// `anydoc` marks the start only of a slide that is linked to, so each gets a link to itself.
-pub fn mark_starts(package: &mut Package) -> Result<(), Fault> {
-    let slides = package.parse()?.into_iter().filter(|(_, root)| root.is("sld"));
-    let slides: Vec<_> = slides.map(|(name, _)| name.to_owned()).collect();
-    for slide in slides {
-        let name = path::file_name(&slide);
-        let links = (package.0)
-            .entry(path::join(path::parent(&slide), &format!("_rels/{name}.rels")))
-            .or_insert_with(|| format!("<Relationships xmlns='{RELATIONSHIPS}'/>").into_bytes());
-        let mut root = Element::parse(links)?;
+/// Returns the lists of links of those that had none.
+pub fn mark_starts(parts: &mut Parts) -> Vec<(String, Element<'static>)> {
+    let slides = parts.iter().filter(|(_, root)| root.is("sld"));
+    let link_to = |slide| {
+        let name = path::file_name(slide);
         let link =
             [("xmlns", RELATIONSHIPS), ("Id", "self"), ("Type", LINK_TO_SLIDE), ("Target", name)];
-        root.push("Relationship", &link);
-        *links = root.into_xml().map_err(Fault::damaged)?;
+        Element::new("Relationship", &link)
+    };
+    let mut wanted: BTreeMap<_, Element<'static>> =
+        slides.map(|(slide, _)| (links::list_of(slide), link_to(slide))).collect();
+    for (name, list) in parts {
+        wanted.remove(*name).into_iter().for_each(|link| list.push(link));
     }
-    Ok(())
+    let listed = |(name, link)| {
+        let mut list = Element::new("Relationships", &[("xmlns", RELATIONSHIPS)]);
+        list.push(link);
+        (name, list)
+    };
+    wanted.into_iter().map(listed).collect()
 }
 
 /// A hidden slide is emptied and not removed, so that the others keep their numbers.
@@ -47,6 +54,7 @@ pub fn remove_hidden(parts: &mut Parts) {
             !properties.any(|properties| properties.has_flag("hidden"))
         });
     }
+    slide_colours::remove_unreadable(parts);
 }
 
 /// `visible` is the slide's corners, in the coordinates that the group's members use.

@@ -1,6 +1,8 @@
-//! Which named styles hide their text, by their own setting or by one that they inherit.
+//! Whether named styles hide their text, and their colours, by their own settings or inherited ones.
 
 use foldhash::HashMap;
+
+use crate::formats::convert::paint::Look;
 
 /// No real chain of styles is longer, and a damaged one may be a circle.
 const MAX_ANCESTORS: usize = 64;
@@ -11,6 +13,7 @@ pub struct Styles(HashMap<String, Style>);
 #[derive(Default)]
 struct Style {
     hides: Option<bool>,
+    look: Look,
     parent: Option<String>,
 }
 
@@ -20,6 +23,16 @@ impl Styles {
         let style = self.0.entry(name.to_owned()).or_default();
         style.hides = style.hides.max(hides);
         style.parent = parent.map(str::to_owned).or(style.parent.take());
+    }
+
+    pub fn add_look(&mut self, name: &str, look: Look, parent: Option<&str>) {
+        let parent = parent.map(str::to_owned);
+        self.0.insert(name.to_owned(), Style { hides: None, look, parent });
+    }
+
+    pub fn look(&self, name: &str) -> Look {
+        let looks = self.lineage(name).filter_map(|name| Some(self.0.get(name)?.look));
+        looks.fold(Look::default(), Look::or)
     }
 
     pub fn hides(&self, name: &str) -> bool {

@@ -2,13 +2,10 @@
 //! headers or footers.
 
 use super::styles::Styles;
-use super::word_colours;
+use super::word_colours::{self, NO_STYLE};
 use super::xml::Element;
 use crate::formats::convert::markdown::TITLE_LEVEL;
 use crate::formats::convert::superscript;
-
-/// Stands for the style of a paragraph that names none.
-const NO_STYLE: &str = "(default)";
 
 pub fn remove_hidden(parts: &mut [(&str, Element)]) {
     word_colours::remove_unreadable(parts);
@@ -16,7 +13,7 @@ pub fn remove_hidden(parts: &mut [(&str, Element)]) {
     let lists = parts.iter().filter(|(_, root)| root.is("styles"));
     for style in lists.flat_map(|(_, root)| root.children()) {
         let name = style.attribute("styleId").unwrap_or_default();
-        styles.add(name, vanishes(style), value(style, &["basedOn"]));
+        styles.add(name, vanishes(style), style.value(&["basedOn"]));
         if style.has_flag("default") && style.attribute("type") == Some("paragraph") {
             styles.add(NO_STYLE, None, Some(name));
         }
@@ -44,7 +41,7 @@ fn prune(parent: &mut Element, styles: &Styles, is_hidden: bool) {
     parent.retain_children(|element| {
         let style = [["rPr", "rStyle"], ["pPr", "pStyle"], ["tblPr", "tblStyle"]]
             .iter()
-            .find_map(|path| value(element, path))
+            .find_map(|path| element.value(path))
             .or(element.is("p").then_some(NO_STYLE));
         let is_hidden = is_hidden || style.is_some_and(|style| styles.hides(style));
         // Read first, since pruning takes the signs of a tracked change out.
@@ -57,7 +54,7 @@ fn prune(parent: &mut Element, styles: &Styles, is_hidden: bool) {
                 !element.contains("fldChar")
             }
             "r" => {
-                if value(element, &["rPr", "vertAlign"]) == Some("superscript") {
+                if element.value(&["rPr", "vertAlign"]) == Some("superscript") {
                     let texts = element.children_mut().filter(|child| child.is("t"));
                     texts.for_each(|text| text.map_text(superscript::raise));
                 }
@@ -69,7 +66,7 @@ fn prune(parent: &mut Element, styles: &Styles, is_hidden: bool) {
             "tc" => element.at(&["tcPr", "cellDel"]).is_some(),
             // A table of contents repeats the headings, with numbers of pages that are not kept.
             "sdt" => {
-                value(element, &["sdtPr", "docPartObj", "docPartGallery"])
+                element.value(&["sdtPr", "docPartObj", "docPartGallery"])
                     == Some("Table of Contents")
             }
             _ => is_hidden_shape(element),
@@ -107,8 +104,4 @@ fn vanishes(element: &Element) -> Option<bool> {
 
 fn is_on(element: &Element, path: &[&str]) -> Option<bool> {
     Some(!matches!(element.at(path)?.attribute("val"), Some("0" | "false" | "off")))
-}
-
-fn value<'a>(element: &'a Element, path: &[&str]) -> Option<&'a str> {
-    element.at(path)?.attribute("val")
 }

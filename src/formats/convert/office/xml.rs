@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io;
+use std::str::FromStr;
 
 use quick_xml::events::{BytesStart, BytesText, Event};
 use quick_xml::{Reader, Writer};
@@ -12,11 +13,13 @@ use crate::formats::convert::outcome::Fault;
 const MAX_DEPTH: usize = 256;
 const MAX_NODES: usize = 2_000_000;
 
+#[derive(Clone)]
 pub struct Element<'a> {
     tag: BytesStart<'a>,
     nodes: Vec<Node<'a>>,
 }
 
+#[derive(Clone)]
 enum Node<'a> {
     Element(Element<'a>),
     Text(Event<'a>),
@@ -87,6 +90,21 @@ impl<'a> Element<'a> {
         }
     }
 
+    pub fn number<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.attribute(name)?.parse().ok()
+    }
+
+    /// The attribute `val` at the end of a path, which is how Word writes a setting.
+    pub fn value(&self, path: &[&str]) -> Option<&str> {
+        self.at(path)?.attribute("val")
+    }
+
+    /// Its text, as far as the first entity or child.
+    pub fn text(&self) -> Option<&str> {
+        let Node::Text(Event::Text(text)) = self.nodes.first()? else { return None };
+        str::from_utf8(text).ok().map(str::trim)
+    }
+
     pub fn has_flag(&self, name: &str) -> bool {
         matches!(self.attribute(name), Some("1" | "true"))
     }
@@ -112,7 +130,21 @@ impl<'a> Element<'a> {
     }
 
     pub fn contains(&self, name: &str) -> bool {
-        self.children().any(|child| child.is(name) || child.contains(name))
+        self.has(&|element| element.is(name))
+    }
+
+    /// Whether any element inside it fits.
+    pub fn has(&self, fits: &impl Fn(&Self) -> bool) -> bool {
+        self.children().any(|child| fits(child) || child.has(fits))
+    }
+
+    /// Outermost first. `enters` says whether to go on inside an element.
+    pub fn visit(&mut self, enters: &mut impl FnMut(&mut Self) -> bool) {
+        for child in self.children_mut() {
+            if enters(child) {
+                child.visit(enters);
+            }
+        }
     }
 
     /// Asks of each child whether it stays.
@@ -167,6 +199,19 @@ impl<'a> Element<'a> {
         self.nodes = vec![Node::Text(Event::Text(BytesText::new(text)))];
     }
 
+    /// Leaves a space for its own text, so that the words around it stay apart.
+    pub fn blank_text(&mut self) {
+        for node in self.nodes.iter_mut().filter(|node| matches!(node, Node::Text(_))) {
+            *node = Node::Text(Event::Text(BytesText::new(" ")));
+        }
+    }
+
+    pub fn set_only_child(&mut self, name: &str, children: Vec<Self>) {
+        let nodes = children.into_iter().map(Node::Element).collect();
+        self.nodes =
+            vec![Node::Element(Self { tag: BytesStart::new(self.qualified(name)), nodes })];
+    }
+
     /// Rewrites its own text, in which each entity such as `&amp;` is left alone.
     pub fn map_text(&mut self, change: impl Fn(&str) -> String) {
         for node in &mut self.nodes {
@@ -176,8 +221,12 @@ impl<'a> Element<'a> {
         }
     }
 
-    pub fn push(&mut self, name: &'static str, attributes: &[(&str, &str)]) {
+    pub fn new(name: &'static str, attributes: &[(&str, &str)]) -> Self {
         let tag = BytesStart::new(name).with_attributes(attributes.iter().copied());
-        self.nodes.push(Node::Element(Self { tag, nodes: Vec::new() }));
+        Self { tag, nodes: Vec::new() }
+    }
+
+    pub fn push(&mut self, child: Self) {
+        self.nodes.push(Node::Element(child));
     }
 }

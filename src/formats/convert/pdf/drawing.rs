@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use lopdf::content::{Content, Operation};
 use lopdf::{Dictionary, Document, Object, ObjectId};
 
+use crate::formats::convert::geometry::{Bounds, Matrix};
+
 pub struct Drawing<'a> {
     pub content: Vec<u8>,
     /// The layer that a whole form belongs to.
     pub layer: Option<&'a Object>,
-    resources: Vec<&'a Dictionary>,
+    pub resources: Vec<&'a Dictionary>,
 }
 
 impl<'a> Drawing<'a> {
@@ -28,6 +30,10 @@ impl<'a> Drawing<'a> {
             Some((id, Self { content, layer: form.dict.get(b"OC").ok(), resources }))
         });
         pages.chain(forms).collect()
+    }
+
+    pub fn has(&self, sign: &str) -> bool {
+        memchr::memmem::find(&self.content, sign.as_bytes()).is_some()
     }
 
     pub fn operations(&self) -> lopdf::Result<Vec<Operation>> {
@@ -49,4 +55,27 @@ impl<'a> Drawing<'a> {
 
 pub fn has_subtype(dictionary: &Dictionary, subtype: &[u8]) -> bool {
     dictionary.get(b"Subtype").and_then(Object::as_name).is_ok_and(|own| own == subtype)
+}
+
+/// The numbers among some operands, if there are exactly `N`.
+pub fn numbers<const N: usize>(operands: &[Object]) -> Option<[f32; N]> {
+    let all: Vec<_> = operands.iter().filter_map(|operand| operand.as_float().ok()).collect();
+    all.try_into().ok()
+}
+
+/// The four numbers under a key, as a rectangle.
+pub fn rectangle(dictionary: &Dictionary, key: &[u8], pdf: &Document) -> Option<Bounds> {
+    let [left, bottom, right, top] =
+        numbers(dictionary.get_deref(key, pdf).ok()?.as_array().ok()?)?;
+    Some(Bounds::around(&[[left, bottom], [right, top]], 0.0))
+}
+
+pub fn matrix_of(form: &Dictionary, pdf: &Document) -> Matrix {
+    let listed = form.get_deref(b"Matrix", pdf).and_then(Object::as_array).ok();
+    listed.and_then(|it| numbers(it)).map_or(Matrix::IDENTITY, Matrix)
+}
+
+/// By the flags Hidden and NoView.
+pub fn is_hidden_annotation(annotation: &Dictionary) -> bool {
+    annotation.get(b"F").and_then(Object::as_i64).is_ok_and(|flags| flags & 0b10_0010 != 0)
 }

@@ -12,7 +12,7 @@ use super::drawing::Drawing;
 
 pub const SHOWS_TEXT: [&str; 4] = ["Tj", "TJ", "'", "\""];
 /// The rendering modes that neither fill nor stroke.
-const INKLESS_MODES: [f32; 2] = [3.0, 7.0];
+pub const INKLESS_MODES: [f32; 2] = [3.0, 7.0];
 
 /// A quick look, which spares most pages a second parse.
 pub fn may_be_in(drawing: &Drawing) -> bool {

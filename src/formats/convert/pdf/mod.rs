@@ -3,10 +3,10 @@
 mod blocks;
 mod covered;
 mod drawing;
-mod geometry;
 mod hidden;
 mod hyphens;
 mod invisible;
+mod layers;
 mod layout;
 mod running;
 mod table_pages;
@@ -91,7 +91,12 @@ fn read_unmarked(bytes: &[u8], pages: &mut [String], is_marked: &[bool]) -> Resu
     if again.is_empty() {
         return Ok(());
     }
-    let alone = pdf_inspector::extract_pages_markdown_mem(bytes, Some(&again))?.pages;
+    let mut alone = pdf_inspector::extract_pages_markdown_mem(bytes, Some(&again))?.pages;
+    // This way of reading takes no options, and fences text in a typewriter's font as code.
+    for page in &mut alone {
+        page.markdown =
+            page.markdown.split_inclusive('\n').filter(|it| it.trim() != "```").collect();
+    }
     for run in alone.chunk_by(|_, next| !is_marked[next.page as usize]) {
         let texts: Vec<_> = run.iter().map(|page| page.markdown.as_str()).collect();
         let pages = &mut pages[run[0].page as usize..][..run.len()];

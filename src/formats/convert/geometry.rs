@@ -1,14 +1,6 @@
-//! Places on a page.
-
-use lopdf::Object;
+//! Places on a page or a slide.
 
 pub type Point = [f32; 2];
-
-/// The numbers among some operands, if there are exactly `N`.
-pub fn numbers<const N: usize>(operands: &[Object]) -> Option<[f32; N]> {
-    let all: Vec<_> = operands.iter().filter_map(|operand| operand.as_float().ok()).collect();
-    all.try_into().ok()
-}
 
 #[derive(Clone, Copy)]
 pub struct Matrix(pub [f32; 6]);
@@ -61,6 +53,18 @@ impl Bounds {
             low: [0, 1].map(|axis| self.low[axis].max(other.low[axis])),
             high: [0, 1].map(|axis| self.high[axis].min(other.high[axis])),
         }
+    }
+
+    pub fn area(self) -> f32 {
+        (0..2).map(|axis| (self.high[axis] - self.low[axis]).max(0.0)).product()
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        (0..2).all(|axis| self.low[axis] < other.high[axis] && other.low[axis] < self.high[axis])
+    }
+
+    pub fn encloses(self, other: Self) -> bool {
+        self.contains(other.low) && self.contains(other.high)
     }
 
     pub fn contains(self, point: Point) -> bool {
