@@ -32,7 +32,7 @@ impl IndexDir {
 
     /// The names under the user's data directory that a folder's default index may get, in order.
     pub fn defaults_for(folder: &Path) -> Result<impl Iterator<Item = Self>> {
-        let home = defaults_home()?;
+        let home = data_home()?;
         let name = slug::of(&folder.file_name().unwrap_or_default().to_string_lossy());
         let digest = TextHash::of(&folder.to_string_lossy()).as_u64();
         Ok((0..).map(move |attempt| {
@@ -43,7 +43,7 @@ impl IndexDir {
 
     /// The default index of every folder, the one changed last first.
     pub fn all_defaults() -> Result<Vec<Self>> {
-        let entries = fs::read_dir(defaults_home()?).into_iter().flatten().flatten();
+        let entries = fs::read_dir(data_home()?).into_iter().flatten().flatten();
         let mut all: Vec<_> = entries.map(|entry| Self::at(&entry.path())).collect();
         all.sort_by_cached_key(|one| Reverse(one.0.metadata().and_then(|own| own.modified()).ok()));
         Ok(all)
@@ -182,10 +182,13 @@ impl IndexDir {
     }
 }
 
-fn defaults_home() -> Result<PathBuf> {
+/// Pressmark's own directory among the user's data.
+pub(crate) fn data_home() -> Result<PathBuf> {
     let no_home =
         |error| Error::WrongIndex(format!("{error}. Give --index a directory for the index"));
-    Ok(etcetera::choose_base_strategy().map_err(no_home)?.data_dir().join("pressmark"))
+    let base = etcetera::choose_base_strategy().map_err(no_home)?;
+    // On Windows these are %LOCALAPPDATA% and %APPDATA%, which roams and may be a network share.
+    Ok(if cfg!(windows) { base.cache_dir() } else { base.data_dir() }.join("pressmark"))
 }
 
 /// Removes the files that a search index writes from its directory, and leaves any others.
@@ -205,7 +208,7 @@ pub(crate) fn remove_search_files(directory: &Path) -> io::Result<()> {
     for entry in fs::read_dir(directory)? {
         let entry = entry?;
         if entry.file_name().to_str().is_some_and(is_own) {
-            fs::remove_file(entry.path())?;
+            when_free(|| fs::remove_file(entry.path()))?;
         }
     }
     // This fails if anything is left.
@@ -213,9 +216,27 @@ pub(crate) fn remove_search_files(directory: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Removes or replaces a file. Windows refuses that while another server or a virus scanner reads
+/// it, so there it is tried for two seconds.
+pub(crate) fn when_free(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    #[cfg(windows)]
+    for _ in 0..200 {
+        match change() {
+            Err(error)
+                if error.kind() == io::ErrorKind::PermissionDenied
+                    || crate::windows::is_in_use(&error) =>
+            {
+                std::thread::sleep(std::time::Duration::from_millis(10))
+            }
+            outcome => return outcome,
+        }
+    }
+    change()
+}
+
 /// The absolute form of a path. It keeps its links, but for those that a later `..` leaves again.
 pub(crate) fn absolute(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let path = plain(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
     path.components().fold(PathBuf::new(), |mut way, step| {
         match step {
             Component::ParentDir => {
@@ -233,9 +254,20 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let resolved = path.ancestors().find_map(|start| {
         let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize().ok()?.components().chain(rest.components()).collect())
+        Some(canonical(start).ok()?.components().chain(rest.components()).collect())
     });
     resolved.unwrap_or(path)
+}
+
+/// The canonical form of a path that exists.
+pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().map(plain)
+}
+
+fn plain(path: PathBuf) -> PathBuf {
+    #[cfg(windows)]
+    let path = crate::windows::without_verbatim_prefix(path);
+    path
 }
 
 pub(crate) fn create_private_directory(path: &Path) -> io::Result<()> {
@@ -270,9 +302,10 @@ impl FileId {
         path.metadata().ok().map(|metadata| Self(metadata.dev(), metadata.ino()))
     }
 
-    /// Elsewhere, what is open cannot be replaced.
-    #[cfg(not(unix))]
+    #[cfg(windows)]
     pub fn of(path: &Path) -> Option<Self> {
-        path.exists().then_some(Self(0, 0))
+        let file = crate::windows::inspect(path).ok()?;
+        let (volume, number) = crate::windows::identity(&file).unwrap_or_default();
+        Some(Self(volume, number))
     }
 }

@@ -57,6 +57,8 @@ mod testing;
 mod text;
 #[cfg(feature = "http")]
 mod web;
+#[cfg(windows)]
+mod windows;
 
 pub use access::Caller;
 pub use api::{

@@ -12,7 +12,7 @@ use super::shelf::ReadContext;
 use crate::Result;
 use crate::access::Caller;
 use crate::config::{self, Credentials, Rules};
-use crate::folder::{self, Coverage, Watcher};
+use crate::folder::{self, Watcher};
 use crate::index_dir::FileId;
 use crate::sync::{Cause, Indexer, IndexerThread, SyncQueue, View};
 
@@ -66,7 +66,7 @@ impl LiveLibrary {
     /// The same, unless there is something to wait for.
     pub(crate) fn ready_shelf<'a>(&'a self, caller: &'a Caller) -> Option<Shelf<'a>> {
         // There is always a scan to wait for then, and asking here too would make it two.
-        if self.lacks_watches() || self.context.embedding.is_loading() {
+        if self.watcher.needs_scans() || self.context.embedding.is_loading() {
             return None;
         }
         self.flush_events();
@@ -98,13 +98,9 @@ impl LiveLibrary {
         if std::mem::replace(&mut *known_state, root_state) != root_state {
             self.queue.ask(Cause::Events, everything());
         }
-        if self.lacks_watches() || !self.watcher.barrier() {
+        if self.watcher.needs_scans() || !self.watcher.barrier() {
             self.queue.ask(Cause::Sweep, everything());
         }
-    }
-
-    fn lacks_watches(&self) -> bool {
-        matches!(self.watcher.coverage(), Coverage::Partial(_))
     }
 
     /// Another process may have found what no event told this one.

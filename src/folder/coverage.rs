@@ -52,10 +52,26 @@ pub(super) fn silent_file_system(root: &Path) -> Option<String> {
         0x786f_4256 => "a VirtualBox share",
         _ => return None,
     };
-    Some(format!("the folder is on {name}, which may not report changes"))
+    Some(may_not_report(name))
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(target_os = "macos")]
+pub(super) fn silent_file_system(root: &Path) -> Option<String> {
+    let is_local = rustix::fs::statfs(root).ok()?.f_flags & libc::MNT_LOCAL as u32 != 0;
+    (!is_local).then(|| may_not_report("a network drive"))
+}
+
+#[cfg(windows)]
+pub(super) fn silent_file_system(root: &Path) -> Option<String> {
+    let is_remote = crate::windows::is_on_network(&crate::index_dir::resolve(root));
+    is_remote.then(|| may_not_report("a network drive"))
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
 pub(super) fn silent_file_system(_: &Path) -> Option<String> {
-    None
+    Some(may_not_report("an unknown file system"))
+}
+
+fn may_not_report(name: &str) -> String {
+    format!("the folder is on {name}, which may not report changes")
 }

@@ -9,8 +9,9 @@ use super::conflicts::is_conflict_copy;
 use super::ignores::{IGNORE_FILES, Ignores, is_left_out};
 use super::places::Places;
 use super::repository::{DOT_GIT, Repository};
+use super::stat::Stat;
 use super::survey::{Listed, Survey};
-use super::{is_being_saved, names, read};
+use super::{is_being_saved, names, placeholders};
 use crate::config::{FILE_NAME, Rules};
 use crate::formats::may_be_document;
 use crate::model::{Problem, path};
@@ -78,6 +79,13 @@ impl Lister<'_> {
             ignores = ignores.with_files_in(&place)?;
             found.unsettled.extend((was_unsettled || is_unsettled()).then(|| folder.to_owned()));
         }
+        let stubs = entries.iter().filter_map(|(name, _)| placeholders::name_behind_stub(name));
+        for path in stubs.filter(|name| !has(name)).map(|name| path::join(folder, name)) {
+            if self.bounds.rules.serves_kind_of(&path) && self.admits(&path, false, &ignores) {
+                found.skip(&path, placeholders::CAUSE);
+                found.unreadable.push(path);
+            }
+        }
         let examine = |mut found: Survey, (name, entry): &(String, fs::DirEntry)| {
             match entry.file_type() {
                 Ok(kind) => self.examine(
@@ -141,11 +149,11 @@ impl Lister<'_> {
         } else if !kind.is_file() {
             survey.skip(path, "it is not a regular file. Remove or rename it");
         } else {
-            match metadata() {
-                Ok(metadata) => survey.files.push(Listed {
+            match Stat::of_entry(metadata, || self.places.locate(&path)) {
+                Ok(stat) => survey.files.push(Listed {
                     path,
-                    digest: read::digest(&metadata),
-                    size: metadata.len(),
+                    digest: stat.digest(),
+                    size: stat.metadata.len(),
                 }),
                 Err(error) => survey.fail(path, &error),
             }

@@ -13,6 +13,7 @@ const STATE_EXTENSION: &str = "state";
 
 pub struct Marker {
     path: PathBuf,
+    touches: u64,
     /// Shows that the server is alive.
     _lock: File,
 }
@@ -28,16 +29,33 @@ impl Marker {
         open_private_file(&path)?;
         let lock = File::open(&path)?;
         lock.lock()?;
-        Ok(Self { path, _lock: lock })
+        Ok(Self { path, touches: 0, _lock: lock })
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
+    /// Where the events of [`Self::touch`] are heard.
+    pub fn place_to_watch(&self) -> &Path {
+        self.path.parent().filter(|_| cfg!(windows)).unwrap_or(&self.path)
     }
 
-    /// Raises an event and writes nothing.
-    pub fn touch(&self) -> io::Result<()> {
-        File::options().write(true).open(&self.path).map(drop)
+    /// Raises an event for the path that it returns, and writes nothing.
+    pub fn touch(&mut self) -> io::Result<PathBuf> {
+        if !cfg!(windows) {
+            return File::options().write(true).open(&self.path).map(|_| self.path.clone());
+        }
+        // Windows reports no close, so a file comes and goes. Each has a name of its own, lest a
+        // late event be taken for the next one's.
+        self.touches += 1;
+        let passing = self.path.with_extension(self.touches.to_string());
+        File::create(&passing)?;
+        fs::remove_file(&passing).ok();
+        Ok(passing)
+    }
+
+    /// Whether a path is that of a marker of this process, or of one of its touches.
+    pub fn is_own(place: &Path) -> bool {
+        let process =
+            place.file_name().and_then(OsStr::to_str).and_then(|name| name.split_once('-'));
+        process.is_some_and(|(process, _)| process.parse() == Ok(std::process::id()))
     }
 
     pub fn set_state(&self, state: &str) {

@@ -11,10 +11,13 @@ mod lease;
 mod listing;
 mod marker;
 mod names;
+mod placeholders;
 mod places;
 mod read;
 mod repository;
 mod scan;
+mod spelling;
+mod stat;
 mod survey;
 mod watch;
 

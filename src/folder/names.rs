@@ -24,21 +24,44 @@ pub fn from_bytes(name: &[u8]) -> String {
 
 /// The place on disk of a path below `root`.
 pub fn locate(root: &Path, path: &str) -> PathBuf {
-    #[cfg(unix)]
-    if let Some((first, escaped)) = path.split_once(ESCAPE) {
-        let mut bytes = first.as_bytes().to_vec();
-        for (digits, rest) in escaped.split(ESCAPE).filter_map(|part| part.split_at_checked(2)) {
-            bytes.extend(u8::from_str_radix(digits, 16));
-            bytes.extend(rest.as_bytes());
-        }
-        return root.join(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(&bytes));
+    if path.is_empty() {
+        return root.to_owned();
     }
-    if path.is_empty() { root.to_owned() } else { root.join(path) }
+    let Some((first, escaped)) = path.split_once(ESCAPE) else {
+        return join(root, path.as_bytes());
+    };
+    let mut bytes = first.as_bytes().to_vec();
+    for (digits, rest) in escaped.split(ESCAPE).filter_map(|part| part.split_at_checked(2)) {
+        bytes.extend(u8::from_str_radix(digits, 16));
+        bytes.extend(rest.as_bytes());
+    }
+    join(root, &bytes)
+}
+
+#[cfg(unix)]
+fn join(root: &Path, path: &[u8]) -> PathBuf {
+    root.join(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path))
+}
+
+/// `Path::join` would take a link's `C:` or `\\host` for a new start, and so call on that host.
+#[cfg(windows)]
+fn join(root: &Path, path: &[u8]) -> PathBuf {
+    let mut place = root.join("").into_os_string();
+    place.push(String::from_utf8_lossy(path).replace('/', "\\"));
+    place.into()
 }
 
 /// The path below `root` of a place on disk.
 pub fn below(root: &Path, place: &Path) -> Option<String> {
     Some(place.strip_prefix(root).ok()?.iter().map(to_text).collect::<Vec<_>>().join("/"))
+}
+
+#[cfg(all(test, windows))]
+#[test]
+fn no_path_starts_anew_on_another_drive_or_host() {
+    for path in ["D:/a.png", "D:a.png", r"\\host\share\a.png", r"\a.png"] {
+        assert!(locate(Path::new(r"C:\docs"), path).starts_with(r"C:\docs"), "{path}");
+    }
 }
 
 #[cfg(all(test, unix))]

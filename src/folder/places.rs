@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::ignores::Ignores;
 use super::names;
 use crate::config::{self, FILE_NAME};
-use crate::index_dir::absolute;
+use crate::index_dir::{absolute, canonical};
 use crate::model::path;
 
 #[derive(Clone, Default)]
@@ -110,7 +110,7 @@ impl Places {
     fn target_of(&self, path: &str) -> Result<PathBuf, String> {
         let place = names::locate(&self.root, path);
         let broken = |error| format!("its target cannot be opened: {error}. Mend or remove it");
-        let target = place.canonicalize().map_err(broken)?;
+        let target = canonical(&place).map_err(broken)?;
         let written = absolute(&place.with_file_name(fs::read_link(&place).map_err(broken)?));
         if [&target, &written].iter().any(|at| at.starts_with(&self.root))
             || self.root.starts_with(&target)

@@ -1,14 +1,15 @@
 //! Reading one file, and never half a save.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use jiff::Timestamp;
 
-use super::lease::is_open_for_writing;
-use super::names;
+use super::lease::{is_locked_out, is_open_for_writing};
+use super::stat::Stat;
+use super::{names, placeholders};
 use crate::formats::Format;
 use crate::formats::convert::{Fault, MAX_SOURCE_BYTES};
 use crate::formats::markdown::{Decoded, decode};
@@ -60,6 +61,9 @@ pub fn read(place: &Path, path: &str, hint: Hint, patience: Instant) -> Result<F
 }
 
 fn read_once(place: &Path, hint: Hint, limit: u64) -> Result<FileBytes, Unread> {
+    if placeholders::is_placeholder(place) {
+        return Err(Unread::Refused(placeholders::CAUSE.to_owned()));
+    }
     let started = SystemTime::now();
     let mut options = File::options();
     // It may have become a link or a pipe since it was listed.
@@ -69,14 +73,14 @@ fn read_once(place: &Path, hint: Hint, limit: u64) -> Result<FileBytes, Unread> 
         libc::O_NOFOLLOW | libc::O_NONBLOCK,
     );
     let file = options.read(true).open(place)?;
-    let before = file.metadata()?;
-    if !before.is_file() {
+    let before = Stat::of(&file)?;
+    if !before.metadata.is_file() {
         return Err(Unread::Missing);
     }
-    refuse_large(before.len(), limit)?;
-    let mut bytes = Vec::with_capacity(before.len() as usize + 1);
+    refuse_large(before.metadata.len(), limit)?;
+    let mut bytes = Vec::with_capacity(before.metadata.len() as usize + 1);
     (&file).take(limit + 1).read_to_end(&mut bytes)?;
-    let modified = before.modified().ok();
+    let modified = before.metadata.modified().ok();
     let is_recent = modified.is_some_and(|modified| {
         started.duration_since(modified).unwrap_or_else(|ahead| ahead.duration()) < LONGEST_PAUSE
     });
@@ -84,15 +88,15 @@ fn read_once(place: &Path, hint: Hint, limit: u64) -> Result<FileBytes, Unread> 
     // In this order: with no writer now and no change since before the read, the bytes are a whole
     // save.
     if may_be_unfinished && is_open_for_writing(&file).unwrap_or(hint.is_open)
-        || digest(&file.metadata()?) != digest(&before)
+        || Stat::of(&file)?.digest() != before.digest()
     {
         return Err(Unread::Busy);
     }
     refuse_pointer(&bytes)?;
     Ok(FileBytes {
         bytes,
-        stamp: Stamp { digest: digest(&before), racy: is_racy(&before, started) },
-        file_id: file_id(&before),
+        stamp: Stamp { digest: before.digest(), racy: before.is_racy(started) },
+        file_id: before.file_id(),
         modified,
         committed: None,
     })
@@ -136,6 +140,7 @@ impl From<io::Error> for Unread {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ if is_locked_out(&error) => Self::Busy,
             _ => Self::Refused(format!("it is unreadable: {error}. Check its permissions")),
         }
     }
@@ -148,63 +153,9 @@ pub fn digest_at(root: &Path, path: &str) -> Option<u64> {
 
 /// The same for any place on disk.
 pub fn digest_behind(place: &Path) -> Option<u64> {
-    place.metadata().ok().map(|metadata| digest(&metadata))
+    Stat::at(place).ok().map(|stat| stat.digest())
 }
 
 pub(super) fn is_missing(place: &Path) -> bool {
     fs::symlink_metadata(place).is_err_and(|error| matches!(error.into(), Unread::Missing))
-}
-
-pub(super) fn digest(metadata: &Metadata) -> u64 {
-    let (changed, inode) = change_and_inode(metadata);
-    let modified = metadata
-        .modified()
-        .ok()
-        .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
-        .unwrap_or_default();
-    mix([metadata.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, inode])
-}
-
-/// `None` without a time of creation, since an inode's number is given to the next new file.
-fn file_id(metadata: &Metadata) -> Option<u64> {
-    let created = metadata.created().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
-    let (_, inode) = change_and_inode(metadata);
-    (inode != 0 && created.subsec_nanos() != 0).then(|| mix([inode, created.as_nanos() as u64]))
-}
-
-fn mix<const N: usize>(parts: [u64; N]) -> u64 {
-    let hash = blake3::hash(parts.map(u64::to_le_bytes).as_flattened());
-    u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash is 32 bytes"))
-}
-
-/// Whether a write after `read_at` could fall in the same tick of the file system's clock as the
-/// last one.
-fn is_racy(metadata: &Metadata, read_at: SystemTime) -> bool {
-    let (changed, _) = change_and_inode(metadata);
-    let tick = if changed.subsec_nanos() == 0 {
-        Duration::from_secs(2)
-    } else {
-        Duration::from_millis(20)
-    };
-    SystemTime::UNIX_EPOCH
-        .checked_add(changed.saturating_add(tick))
-        .is_none_or(|safe| read_at < safe)
-}
-
-#[cfg(unix)]
-fn change_and_inode(metadata: &Metadata) -> (Duration, u64) {
-    use std::os::unix::fs::MetadataExt;
-    (Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32), metadata.ino())
-}
-
-#[cfg(not(unix))]
-fn change_and_inode(metadata: &Metadata) -> (Duration, u64) {
-    (
-        metadata
-            .modified()
-            .ok()
-            .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
-            .unwrap_or_default(),
-        0,
-    )
 }

@@ -15,6 +15,7 @@ use super::ignores::Ignores;
 use super::listing::{Bounds, Lister};
 use super::places::Places;
 use super::repository::Repository;
+use super::spelling::Spellings;
 use super::survey::Survey;
 use super::{FileBytes, Hint, Unread, Watcher, names, read};
 use crate::index_dir::resolve;
@@ -30,6 +31,7 @@ pub struct Scanner {
     folders: BTreeMap<String, Ignores>,
     watcher: Option<Arc<Watcher>>,
     git_dates: Option<GitDates>,
+    spellings: Spellings,
 }
 
 impl Scanner {
@@ -42,6 +44,7 @@ impl Scanner {
             folders: BTreeMap::new(),
             watcher: None,
             git_dates: None,
+            spellings: Spellings::default(),
         }
     }
 
@@ -53,9 +56,9 @@ impl Scanner {
             return false;
         }
         let known = std::mem::take(&mut self.folders);
-        self.unwatch(known.keys().map(|folder| self.places.locate(folder)).collect());
-        self.places = Places::new(root);
+        let left = std::mem::replace(&mut self.places, Places::new(root));
         self.watcher.iter().for_each(|watcher| watcher.set_places(&self.places));
+        self.unwatch(known.keys().map(|folder| left.locate(folder)).collect());
         true
     }
 
@@ -74,7 +77,9 @@ impl Scanner {
         bounds: Bounds,
         may_be_replaced: bool,
     ) -> Result<Survey> {
+        self.spellings.forget();
         let mut survey = Survey { roots: self.roots(paths), ..Survey::default() };
+        self.spellings.forget();
         let mut watched = BTreeSet::new();
         for root in survey.roots.clone() {
             let known: Vec<_> =
@@ -136,7 +141,9 @@ impl Scanner {
     }
 
     pub fn is_missing(&self, path: &str) -> bool {
+        let is_misspelt = |path| self.spellings.is_misspelt(self.root(), path);
         read::is_missing(&names::locate(self.root(), path))
+            || path::ancestors(path).chain([path]).any(is_misspelt)
     }
 
     /// Whether a file at this path would be a document, by the folders that the last scan found.
@@ -157,6 +164,7 @@ impl Scanner {
     }
 
     /// For each path, itself or else the outermost folder on the way to it that is not known.
+    /// Where that has another name on disk, the folder that holds it.
     fn roots<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Vec<String> {
         let reach = |path: &'a str| {
             [""].into_iter()
@@ -164,7 +172,11 @@ impl Scanner {
                 .find(|folder| !self.folders.contains_key(*folder))
                 .unwrap_or(path)
         };
-        let all: BTreeSet<_> = paths.map(reach).collect();
+        let widen = |path: &'a str| match self.spellings.is_misspelt(self.root(), path) {
+            true => path::parent(path),
+            false => path,
+        };
+        let all: BTreeSet<_> = paths.map(reach).map(widen).collect();
         if all.contains("") {
             return vec![String::new()];
         }

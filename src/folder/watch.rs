@@ -1,6 +1,7 @@
 //! File-system events, as hints of where to look, and a barrier that waits for those still on their
 //! way.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
@@ -8,23 +9,36 @@ use std::time::Duration;
 
 use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind, RenameMode};
 use notify::{
-    Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _,
+    Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, RecursiveMode,
+    Watcher as _,
 };
 use parking_lot::{Mutex, RwLock};
 
 use super::coverage::{Coverage, silent_file_system};
 use super::ignores::{IGNORE_FILES, is_left_out};
+use super::lease::is_being_saved;
 use super::marker::Marker;
 use super::names;
 use super::places::Places;
 use super::repository::{self, DOT_GIT};
 use crate::config::FILE_NAME;
 use crate::formats::may_be_document;
-use crate::index_dir::{IndexDir, resolve};
+use crate::index_dir::{FileId, IndexDir, resolve};
 use crate::model::path;
 
-/// Only inotify keeps one queue in order, and needs a watch for each folder.
+/// Only inotify reports that a file was closed, and needs a watch for each folder.
 const HAS_INOTIFY: bool = cfg!(target_os = "linux");
+/// How many markers must pass, one after the other, before all earlier events have. Windows holds
+/// a folder's events back while it delivers earlier ones, so they may arrive behind the first.
+/// macOS promises no order at all.
+const MARKERS_TO_PASS: Option<usize> = if HAS_INOTIFY {
+    Some(1)
+} else if cfg!(windows) {
+    Some(2)
+} else {
+    None
+};
+const CLOSE: EventKind = EventKind::Access(AccessKind::Close(AccessMode::Write));
 const BARRIER_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Signal {
@@ -50,10 +64,18 @@ pub struct Watcher {
     places: Arc<RwLock<Places>>,
     index_dir: IndexDir,
     events: Mutex<Option<RecommendedWatcher>>,
+    /// Without inotify, the places that have a watch, and the folder that each is known to cover.
+    watched: Arc<Mutex<BTreeMap<PathBuf, Option<Covered>>>>,
+    hear: Arc<dyn Fn(Signal) + Send + Sync>,
+    /// On Windows, the files that were written to and have not been seen closed.
+    unclosed: Arc<Mutex<BTreeSet<PathBuf>>>,
     /// One barrier is in flight at a time.
     barrier: Mutex<Barrier>,
     coverage: Mutex<Coverage>,
 }
+
+/// A folder, and whether all below it too.
+type Covered = (FileId, bool);
 
 struct Barrier {
     marker: Option<Marker>,
@@ -67,11 +89,14 @@ impl Watcher {
     pub fn start(
         root: &Path,
         index_dir: &IndexDir,
-        hear: impl Fn(Signal) + Send + 'static,
+        hear: impl Fn(Signal) + Send + Sync + 'static,
     ) -> Self {
         let (pass, passed) = channel();
         let places = Arc::new(RwLock::new(Places::default()));
         let (known, servers) = (places.clone(), index_dir.servers());
+        let (hear, unclosed) = (Arc::new(hear), Arc::new(Mutex::new(BTreeSet::new())));
+        let watched = Arc::new(Mutex::new(BTreeMap::<_, Option<_>>::new()));
+        let (tell, written, doubted) = (hear.clone(), unclosed.clone(), watched.clone());
         let links = root.ancestors().filter(|place| place.is_symlink());
         let switches: Vec<_> = links
             .filter_map(|link| Some(resolve(link.parent()?).join(link.file_name()?)))
@@ -80,16 +105,24 @@ impl Watcher {
             Ok(event) if !event.need_rescan() => {
                 for place in event.paths {
                     if switches.contains(&place) {
-                        hear(Signal { path: String::new(), touch: Touch::Other });
+                        tell(Signal { path: String::new(), touch: Touch::Other });
                     } else if !place.starts_with(&servers) {
-                        signal(&known.read(), &place, event.kind).into_iter().for_each(&hear);
-                    } else if matches!(event.kind, EventKind::Access(_)) {
+                        let Some(signal) = signal(&known.read(), &place, event.kind) else {
+                            continue;
+                        };
+                        tell(signal);
+                        if cfg!(windows) && event.kind == EventKind::Modify(ModifyKind::Any) {
+                            written.lock().insert(place);
+                        }
+                    } else if event.kind.is_access() || cfg!(windows) && Marker::is_own(&place) {
                         pass.send(Some(place)).ok();
                     }
                 }
             }
             _ => {
-                hear(Signal { path: String::new(), touch: Touch::Overflow });
+                // An error may have ended a watch.
+                doubted.lock().values_mut().for_each(|folder| *folder = None);
+                tell(Signal { path: String::new(), touch: Touch::Overflow });
                 // The marker's event may be among the lost.
                 pass.send(None).ok();
             }
@@ -114,6 +147,9 @@ impl Watcher {
             places,
             index_dir: index_dir.clone(),
             events: Mutex::new(events),
+            watched,
+            hear,
+            unclosed,
             barrier,
             coverage: Mutex::new(Coverage::Complete),
         };
@@ -143,22 +179,42 @@ impl Watcher {
 
     pub(super) fn watch(&self, places: &[PathBuf]) {
         let is_served = |place: &Path| self.places.read().path_of(place).is_some();
-        let operation = |place: &PathBuf| match HAS_INOTIFY || !is_served(place) {
-            true => Some(PathOp::watch_non_recursive(place)),
-            false => {
-                (!place.parent().is_some_and(is_served)).then(|| PathOp::watch_recursive(place))
-            }
+        let is_needed = |place: &&PathBuf| {
+            HAS_INOTIFY
+                || !(is_served(place) && place.parent().is_some_and(is_served))
+                    && self.is_new(place, is_served(place))
         };
-        if let Some(reason) = self.update(places.iter().filter_map(operation).collect()) {
+        let operation = |place: &PathBuf| match HAS_INOTIFY || !is_served(place) {
+            true => PathOp::watch_non_recursive(place),
+            false => PathOp::watch_recursive(place),
+        };
+        if let Some(reason) = self.update(places.iter().filter(is_needed).map(operation).collect())
+        {
             self.degrade(Coverage::Partial(reason));
         }
     }
 
-    pub(super) fn unwatch(&self, places: &[PathBuf]) {
-        self.update(places.iter().map(PathOp::unwatch).collect());
+    /// Notes which folder is at a place. False if that one has a watch already: events are lost
+    /// while one is renewed.
+    fn is_new(&self, place: &Path, is_tree: bool) -> bool {
+        let folder = FileId::of(place).map(|folder| (folder, is_tree));
+        self.watched
+            .lock()
+            .insert(place.to_owned(), folder)
+            .is_none_or(|known| known.is_none() || known != folder)
     }
 
-    /// Returns the reason if the system has run out of watches.
+    /// Without inotify, the watch of a tree that is still served stays.
+    pub(super) fn unwatch(&self, places: &[PathBuf]) {
+        let is_due = |place: &&PathBuf| {
+            HAS_INOTIFY
+                || self.places.read().path_of(place).is_none()
+                    && self.watched.lock().remove(*place).is_some()
+        };
+        self.update(places.iter().filter(is_due).map(PathOp::unwatch).collect());
+    }
+
+    /// Returns the reason if the system has run out of watches, or refuses one for a whole tree.
     fn update(&self, mut operations: Vec<PathOp>) -> Option<String> {
         let mut events = self.events.lock();
         while !operations.is_empty() {
@@ -168,29 +224,46 @@ impl Watcher {
                     "the inotify watches are used up; raise fs.inotify.max_user_watches".to_owned(),
                 );
             }
+            if let Some(PathOp::Watch(place, config)) = &failure.origin
+                && config.recursive_mode() == RecursiveMode::Recursive
+                && place.read_dir().is_ok()
+            {
+                return Some(format!("the folder cannot be watched ({})", failure.source));
+            }
             // A folder that is gone or unreadable is the scan's business.
             operations = failure.remaining;
         }
         None
     }
 
+    /// Whether each request needs a scan, since events are missing or may come late.
+    pub fn needs_scans(&self) -> bool {
+        MARKERS_TO_PASS.is_none() || matches!(self.coverage(), Coverage::Partial(_))
+    }
+
     /// Returns once every earlier change has been signalled. False if that cannot be vouched for.
     pub fn barrier(&self) -> bool {
-        if !HAS_INOTIFY {
-            return true;
-        }
+        let Some(markers) = MARKERS_TO_PASS else { return false };
         let mut barrier = self.barrier.lock();
-        let Barrier { marker, passed, is_retired } = &*barrier;
+        let Barrier { marker, passed, is_retired } = &mut *barrier;
         let mut arrivals =
             std::iter::from_fn(|| passed.recv_timeout(BARRIER_TIMEOUT).ok().flatten());
-        let has_passed = marker.as_ref().is_some_and(|marker| {
-            marker.touch().is_ok() && arrivals.any(|place| place == marker.path())
+        let has_passed = marker.as_mut().is_some_and(|marker| {
+            (0..markers).all(|_| marker.touch().is_ok_and(|own| arrivals.any(|place| place == own)))
         });
-        if !has_passed && !is_retired {
+        if !has_passed && !*is_retired {
             // Its event may still come, and must not be taken for a later one.
             self.renew_marker(&mut barrier);
         }
+        self.signal_closes();
         has_passed
+    }
+
+    /// Windows does not report the end of a save, so it is looked for.
+    fn signal_closes(&self) {
+        for place in self.unclosed.lock().extract_if(.., |place| !is_being_saved(place)) {
+            signal(&self.places.read(), &place, CLOSE).into_iter().for_each(&*self.hear);
+        }
     }
 
     fn renew_marker(&self, barrier: &mut Barrier) {
@@ -199,7 +272,7 @@ impl Watcher {
         let operations = barrier
             .marker
             .iter()
-            .map(|marker| PathOp::watch_non_recursive(marker.path()))
+            .map(|marker| PathOp::watch_non_recursive(marker.place_to_watch()))
             .collect();
         // Should this fail, so will watching the folders, and then no barrier is tried.
         self.update(operations);
@@ -219,8 +292,7 @@ impl Watcher {
 
 fn signal(places: &Places, place: &Path, kind: EventKind) -> Option<Signal> {
     let touch = match kind {
-        EventKind::Access(AccessKind::Close(AccessMode::Write))
-        | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Touch::Saved,
+        CLOSE | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Touch::Saved,
         EventKind::Access(_) => return None,
         EventKind::Create(CreateKind::File) | EventKind::Modify(ModifyKind::Data(_))
             if HAS_INOTIFY =>
@@ -255,7 +327,10 @@ fn signal(places: &Places, place: &Path, kind: EventKind) -> Option<Signal> {
     if may_be_document(&path) {
         return Some(Signal { path, touch });
     }
-    let may_be_folder =
-        !matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_)));
+    // Windows says that a folder was modified whenever something in it was.
+    let may_be_folder = !matches!(
+        kind,
+        EventKind::Access(_) | EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any)
+    );
     may_be_folder.then_some(Signal { path, touch: Touch::Other })
 }

@@ -52,6 +52,7 @@ struct Batch {
 impl Lines {
     pub fn on_stdio(input_ended: CancellationToken) -> Self {
         let (input, output) = rmcp::transport::io::stdio_pipes();
+        #[cfg_attr(windows, allow(unused_mut))]
         let (mut input, mut output): (Input, Output) = (Box::new(input), Box::new(output));
         #[cfg(unix)]
         if let (Some(from), Some(to)) = (as_socket(io::stdin()), as_socket(io::stdout())) {

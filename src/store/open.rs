@@ -134,3 +134,18 @@ impl Store {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_commit_waits_for_the_drive_itself_on_macos() {
+        let scratch = tempfile::tempdir().unwrap();
+        let store = Store::open(&IndexDir::at(scratch.path()), Path::new("docs")).unwrap();
+        let setting = |name| -> u8 {
+            store.with(|open| open.pragma_query_value(None, name, |row| row.get(0))).unwrap()
+        };
+        assert_eq!([setting("synchronous"), setting("fullfsync")], [2, 1]);
+    }
+}

@@ -33,7 +33,8 @@ pub fn enable(converter: Converter) {
         std::process::exit(i32::from(serve(converter, &job.to_string_lossy()).is_err()));
     }
     // This link still leads to the running program after an upgrade has replaced its file.
-    let own = Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists());
+    let own = Some(PathBuf::from("/proc/self/exe"))
+        .filter(|link| cfg!(target_os = "linux") && link.exists());
     if let Some(program) = own.or_else(|| std::env::current_exe().ok()) {
         PROGRAM.get_or_init(|| program);
     }

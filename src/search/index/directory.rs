@@ -3,20 +3,23 @@
 //! A commit would wait for the disk about fifteen times. A cache has no need to: checksums are
 //! verified on opening, and what a power cut damaged is rebuilt.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use tantivy::Directory;
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
-    AntiCallToken, DirectoryLock, FileHandle, Lock, MmapDirectory, TerminatingWrite, WatchCallback,
-    WatchHandle, WritePtr,
+    AntiCallToken, DirectoryLock, FileHandle, Lock, MmapDirectory, OwnedBytes, TerminatingWrite,
+    WatchCallback, WatchHandle, WritePtr,
 };
 
 #[cfg(test)]
 use super::outage::check as may_write;
+use crate::index_dir::when_free;
 
 #[cfg(not(test))]
 fn may_write(_: &Path) -> io::Result<()> {
@@ -53,7 +56,7 @@ impl Directory for CacheDirectory {
         let draft = path.with_extension("draft");
         fs::write(&draft, data)?;
         may_write(&self.root)?;
-        fs::rename(draft, path)
+        when_free(|| fs::rename(&draft, &path))
     }
 
     fn sync_directory(&self) -> io::Result<()> {
@@ -61,7 +64,10 @@ impl Directory for CacheDirectory {
     }
 
     fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
-        self.inner.get_file_handle(path)
+        match cfg!(windows) {
+            true => in_memory(self.root.join(path)),
+            false => self.inner.get_file_handle(path),
+        }
     }
 
     fn delete(&self, path: &Path) -> Result<(), DeleteError> {
@@ -83,6 +89,26 @@ impl Directory for CacheDirectory {
     fn watch(&self, callback: WatchCallback) -> tantivy::Result<WatchHandle> {
         self.inner.watch(callback)
     }
+}
+
+/// Windows does not remove a file that is mapped, so a running server would make `forget` and
+/// every rebuild fail. There the files are read whole, once for all who use them.
+fn in_memory(path: PathBuf) -> Result<Arc<dyn FileHandle>, OpenReadError> {
+    static IN_USE: Mutex<BTreeMap<PathBuf, Weak<OwnedBytes>>> = Mutex::new(BTreeMap::new());
+    let mut in_use = IN_USE.lock();
+    in_use.retain(|_, bytes| bytes.strong_count() > 0);
+    if let Some(bytes) = in_use.get(&path).and_then(Weak::upgrade) {
+        return Ok(bytes);
+    }
+    let bytes = Arc::new(OwnedBytes::new(fs::read(&path).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => OpenReadError::FileDoesNotExist(path.clone()),
+        _ => OpenReadError::wrap_io_error(error, path.clone()),
+    })?));
+    // Only a list of deletions can be written again under the same name.
+    if path.extension().is_some_and(|kind| kind != "del") {
+        in_use.insert(path, Arc::downgrade(&bytes));
+    }
+    Ok(bytes)
 }
 
 struct Unflushed {
