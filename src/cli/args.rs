@@ -37,9 +37,9 @@ pub enum Command {
         host: Host,
         #[command(flatten)]
         folder_args: FolderArgs,
-        /// What the host calls this server. Give each folder a name of its own
-        #[arg(long, default_value = "pressmark", value_parser = server_name)]
-        name: String,
+        /// What the host calls this server [default: the folder's name]
+        #[arg(long, value_parser = server_name)]
+        name: Option<String>,
         /// For a remote server: send the token in PRESSMARK_TOKEN, and sign in at no identity provider
         #[arg(long)]
         with_token: bool,

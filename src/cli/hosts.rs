@@ -55,10 +55,11 @@ impl Host {
     pub fn configuration(self, name: &str, launch: &Launch) -> Result<String, String> {
         match self {
             Self::ClaudeCode => {
-                let words = [&launch.command].into_iter().chain(&launch.args);
-                let words: Vec<_> = words.map(|word| quote(word)).collect();
+                let words = ["--", &launch.command].into_iter();
+                let words: Vec<_> =
+                    words.chain(launch.args.iter().map(|it| &**it)).map(quote).collect();
                 Ok(format!(
-                    "claude mcp add --transport stdio --scope user {name} -- {}\n",
+                    "claude mcp add --transport stdio --scope user {name} {}\n",
                     words.join(" ")
                 ))
             }
@@ -169,8 +170,15 @@ fn json(value: &impl Serialize) -> Result<String, String> {
 /// For a POSIX shell or fish; on Windows, for PowerShell.
 fn quote(word: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-:".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
+    // PowerShell drops a bare `--` on its way to a script, which `claude` is when npm installs it.
+    if !word.is_empty() && word.chars().all(is_plain) && !(cfg!(windows) && word == "--") {
         return word.to_owned();
     }
-    format!("'{}'", word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" }))
+    let escape = |c: char| match c {
+        // To PowerShell, typographic quotes are quotes too.
+        '\'' | '‘' | '’' | '‚' | '‛' if cfg!(windows) => format!("{c}{c}"),
+        '\'' => r"'\''".to_owned(),
+        _ => c.to_string(),
+    };
+    format!("'{}'", word.chars().map(escape).collect::<String>())
 }

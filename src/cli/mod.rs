@@ -12,6 +12,7 @@ mod hosts;
 mod logging;
 mod operator;
 mod output;
+mod program;
 mod query;
 mod serve;
 mod setup;
@@ -54,9 +55,15 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Setup { host, folder_args, name, with_token, caller_args } => {
             match folder_args.url() {
                 None if host.starts_servers() && !with_token => {
-                    setup::run(host, &name, folder_args, caller_args)
+                    setup::run(host, name, folder_args, caller_args)
                 }
-                url => connect::run(host, &name, url, with_token, caller_args.into()),
+                url => connect::run(
+                    host,
+                    name.as_deref().unwrap_or(setup::DEFAULT_NAME),
+                    url,
+                    with_token,
+                    caller_args.into(),
+                ),
             }
         }
         #[cfg(not(feature = "http"))]

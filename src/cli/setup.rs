@@ -8,12 +8,18 @@ use super::failure::Failure;
 use super::flags::{CallerArgs, FolderArgs};
 use super::hosts::{Host, Launch};
 use super::output::{print, with_progress};
+use super::program;
 use crate::api::{Library, Options};
 use crate::config::{Credentials, Role};
+use crate::model::slug;
 use crate::semantic::Semantic;
 use crate::semantic::model::ModelSource;
 use crate::text::count;
 
+/// For a remote server, and for a folder whose name has no letter or digit.
+pub const DEFAULT_NAME: &str = "pressmark";
+/// Hosts put it before the name of each tool, and allow 64 characters for the two.
+const MAX_NAME_LENGTH: usize = 32;
 const SEMANTIC: &str = "Add --semantic to find passages that say the same in other words. It downloads \
     a model of 91 MB, and its first indexing takes about half a minute for each MB of text.";
 const RERANK: &str = "Add --rerank for the best snippets. It does what --semantic does and downloads a \
@@ -21,7 +27,7 @@ const RERANK: &str = "Add --rerank for the best snippets. It does what --semanti
 
 pub fn run(
     host: Host,
-    name: &str,
+    name: Option<String>,
     folder_args: FolderArgs,
     caller_args: CallerArgs,
 ) -> Result<(), Failure> {
@@ -50,7 +56,17 @@ pub fn run(
     status.left_out().iter().for_each(|files| tracing::info!("Left out: {files}."));
     tracing::info!("{}", host.directions());
     tracing::info!("{advice}");
-    Ok(print(&host.configuration(name, &launch).map_err(Failure::Other)?)?)
+    let name = name.unwrap_or_else(|| name_after(library.folder()));
+    Ok(print(&host.configuration(&name, &launch).map_err(Failure::Other)?)?)
+}
+
+/// So that a second folder's configuration does not replace the first's.
+fn name_after(folder: &Path) -> String {
+    let name = slug::of(&folder.file_name().unwrap_or_default().to_string_lossy());
+    match name[..name.len().min(MAX_NAME_LENGTH)].trim_end_matches('-') {
+        "" => DEFAULT_NAME.to_owned(),
+        name => name.to_owned(),
+    }
 }
 
 /// It depends on no working directory and no environment, since a host gives its own.
@@ -78,7 +94,7 @@ fn launch(
     let args = args.chain(
         semantic.map(|asked| if asked.rerank { "--rerank" } else { "--semantic" }.to_owned()),
     );
-    Ok(Launch { command: text(&std::env::current_exe()?)?, args: args.collect() })
+    Ok(Launch { command: text(&program::lasting_path()?)?, args: args.collect() })
 }
 
 fn text(path: &Path) -> Result<String, Failure> {

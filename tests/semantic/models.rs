@@ -116,6 +116,6 @@ fn setup_passes_the_choice_on_with_an_absolute_path() {
     let folder = linked_model(&site, "model");
     let setup = ["setup", "cursor", "docs", "--semantic", "--model", "model"];
     let printed = run(site.pressmark().args(setup)).json();
-    let args = items(&printed["mcpServers"]["pressmark"]["args"]);
+    let args = items(&printed["mcpServers"]["docs"]["args"]);
     assert_eq!(args[4..], [json!("--model"), json!(folder), json!("--semantic")]);
 }
