@@ -113,8 +113,10 @@ fn a_taken_port_is_named_and_an_interrupt_ends_the_page() {
     let mut browser = Browser::on(&site, &[]);
     assert_mentions(browser.page(""), "0 documents");
     site.run("browse", &["--port", browser.host.split_once(':').unwrap().1]).fails(1, "--port");
-    run(site.isolated("sh").args(["-c", &format!("kill -INT {}", browser.server.id())])).ok();
-    assert_eq!(browser.server.wait().unwrap().code(), Some(0));
+    if cfg!(unix) {
+        run(site.isolated("sh").args(["-c", &format!("kill -INT {}", browser.server.id())])).ok();
+        assert_eq!(browser.server.wait().unwrap().code(), Some(0));
+    }
 }
 
 #[test]
@@ -415,9 +417,8 @@ fn a_picture_is_served_only_if_its_document_shows_it_and_no_rule_hides_it() {
     for file in open.into_iter().chain(closed.split(' ')).chain(["unused.png"]) {
         site.write(format!("east/{file}"), format!("bytes of {file}"));
     }
-    #[cfg(unix)]
     for (target, link) in [("inner/a.png", "link.png"), ("inner", "door")] {
-        std::os::unix::fs::symlink(target, site.place(format!("east/{link}"))).unwrap();
+        symlink(target, site.place(format!("east/{link}"))).unwrap();
     }
     let others = closed.split(' ').chain(["link.png", "door/a.png", "x/../inner/a.png"]);
     let others: String = others.map(|file| format!("![x]({file}) ")).collect();

@@ -221,12 +221,7 @@ fn the_default_index_is_private_and_the_same_from_any_working_directory() {
     let mut stores = files_below(&site.root.path().join("home"));
     stores.retain(|path| path.ends_with("pressmark.db"));
     assert_eq!(stores.len(), 1, "{stores:?}");
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        let directory = stores[0].parent().unwrap().metadata().unwrap();
-        assert_eq!(directory.permissions().mode() & 0o077, 0);
-    }
+    assert_private(stores[0].parent().unwrap());
     assert_eq!(files_below(&site.docs), before);
 
     run(site.pressmark().args(["index", "docs"]).env("PRESSMARK_INDEX", &site.index)).ok();

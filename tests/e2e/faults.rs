@@ -257,6 +257,7 @@ fn on_a_full_disk_withdrawn_text_is_not_served_and_nothing_is_lost() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows does not remove a store that is in use")]
 fn a_server_whose_index_is_removed_or_rebuilt_goes_on_with_the_new_one() {
     for is_rebuilt in [false, true] {
         let site = waterworks();
@@ -278,6 +279,7 @@ fn a_server_whose_index_is_removed_or_rebuilt_goes_on_with_the_new_one() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows does not remove a store that is in use")]
 fn rules_that_vanish_with_the_index_open_nothing() {
     let site = Site::with(&[(CONFIG, "exclude = ['pay.md']\n"), ("pay.md", "Narwhal band.")]);
     let mut reader = site.reader();
@@ -290,6 +292,7 @@ fn rules_that_vanish_with_the_index_open_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows does not remove a store that is in use")]
 fn a_server_takes_its_tokens_from_a_rebuilt_index() {
     let rules = "[tenants.docs]\npath = '.'\nmembers = { sam = 'staff' }\n";
     let site = Site::with(&[(CONFIG, rules), ("pumps.md", "Pumps.")]);

@@ -1,8 +1,5 @@
 //! Files as people save them: encodings, names, limits, and what is left out.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
-
 use crate::support::*;
 
 const MIB: usize = 1 << 20;
@@ -57,11 +54,13 @@ fn any_file_name_is_served_under_its_own_path() {
     let paths = [
         "-rf.md",
         " lead.md",
-        "100% #1?.md",
-        "a\"b'c.md",
+        "100% #1 [a'b].md",
+        #[cfg(unix)]
+        "a\"b?*.md",
+        #[cfg(unix)]
         "two\nlines.md",
+        #[cfg(unix)]
         "back\\slash.md",
-        "[*].md",
         "规则/退货.md",
         "🌿.Md",
         "folder.md/in.md",
@@ -171,7 +170,10 @@ fn a_bad_file_is_reported_and_withheld_and_keeps_its_history_until_mended() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_unreadable_file_or_folder_is_withheld_but_not_deleted() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
     for (locked, mode) in [("fruit/plums.md", 0o644), ("fruit", 0o755)] {
         let site = Site::with(&[("fruit/plums.md", "Plums.\n"), ("pears.md", "Pears.\n")]);
         site.reindex();
@@ -190,6 +192,7 @@ fn an_unreadable_file_or_folder_is_withheld_but_not_deleted() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_named_pipe_does_not_block_the_scan() {
     let site = Site::with(&[("pears.md", "Pears.\n")]);
     run(site.isolated("mkfifo").arg(site.place("pipe.md"))).ok();

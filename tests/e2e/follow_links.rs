@@ -1,7 +1,5 @@
 //! `--follow-links`: one folder of links joins several folders.
 
-use std::os::unix::fs::symlink;
-
 use crate::support::*;
 
 const FOLLOW: &str = "--follow-links";

@@ -1,7 +1,5 @@
 //! A request sent after a save sees that save, in every process.
 
-#![cfg(target_os = "linux")]
-
 use std::fs::{self, File};
 use std::io::Write;
 
@@ -30,6 +28,7 @@ fn eight_servers_start_on_an_empty_index_and_each_sees_every_save_as_others_die(
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS does not tell that a file is open")]
 fn a_save_in_several_writes_is_one_version() {
     let site = Site::with(&[("count.md", "Otters.\n"), ("map.md", "North.\n")]);
     let mut reader = site.reader();
@@ -55,7 +54,7 @@ fn an_edit_that_keeps_the_size_and_the_modification_time_is_seen() {
     for word in ["Heron.", "Stoat."] {
         site.reindex();
         site.write("count.md", word);
-        File::open(&path).unwrap().set_modified(modified).unwrap();
+        File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
         assert_eq!(site.reader().found(word), ["count.md"]);
     }
 }
@@ -159,6 +158,7 @@ fn a_folder_that_goes_away_and_comes_back_keeps_its_ids_and_is_watched_again() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it is about inotify")]
 fn a_save_whose_event_is_lost_to_overflow_is_seen_and_status_says_so() {
     let site = Site::with(&[("count.md", "Two otters.\n")]);
     let mut reader = site.reader();
@@ -180,6 +180,7 @@ fn a_save_whose_event_is_lost_to_overflow_is_seen_and_status_says_so() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it is about inotify")]
 fn ignored_folders_cost_no_watches() {
     let watches = |site: Site| {
         let mut reader = site.reader();
@@ -197,6 +198,7 @@ fn ignored_folders_cost_no_watches() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS does not tell that a file is open")]
 fn an_ignore_file_that_is_half_saved_lets_nothing_in() {
     let site = Site::with(&[
         ("map.md", "North.\n"),
@@ -210,6 +212,7 @@ fn an_ignore_file_that_is_half_saved_lets_nothing_in() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "macOS does not tell that a file is open")]
 fn a_staff_document_is_not_opened_by_a_save_that_has_stalled() {
     let site = Site::with(&[("nests.md", staff_page("Nests", "Oak."))]);
     site.reindex();

@@ -373,7 +373,6 @@ fn an_untitled_index_page_does_not_take_the_id_of_one_that_moved_away() {
     assert_eq!(site.reader().read(&uri("guides")), "Pitch on level ground.\n");
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_file_found_at_its_new_path_before_its_old_one_is_missed_keeps_its_id() {
     let site = Site::with(&[("camp/tents.md", tents())]);

@@ -1,7 +1,6 @@
 //! The index directory: whose files it holds, which folder it belongs to, and backups.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
 use crate::support::*;
@@ -103,7 +102,9 @@ fn a_default_index_goes_to_the_folder_that_continues_it_and_to_no_other() {
     let second =
         |site: &Site, folder| by_default(site, &["read", folder, &uri("tents/versions/2")]);
 
-    run(site.isolated("cp").args(["-r", "docs", "copy"])).ok();
+    for file in files_below(&site.docs) {
+        site.write(Path::new("../copy").join(file.file_name().unwrap()), fs::read(file).unwrap());
+    }
     second(&site, "copy").fails(1, "not found");
 
     fs::rename(&site.docs, site.docs.with_file_name("handbook")).unwrap();
@@ -124,6 +125,7 @@ fn a_default_index_goes_to_the_folder_that_continues_it_and_to_no_other() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows renames no link over a link to a folder")]
 fn an_index_belongs_to_a_link_that_is_switched() {
     for below in ["", "guide"] {
         let mut site = Site::new();
@@ -161,7 +163,7 @@ fn a_backup_is_private_and_restores_every_version() {
     site.run("backup", &["backup.db"]).refuses("exists");
     site.run("backup", &["docs/backup.db"]).refuses("inside");
     let backup = site.root.path().join("backup.db");
-    assert_eq!(backup.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_private(&backup);
     reader.close();
 
     fs::remove_dir_all(&site.index).unwrap();

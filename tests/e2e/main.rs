@@ -3,8 +3,6 @@
 //! No test sleeps to let the server catch up. A request sent after a save must see that save,
 //! so the tests save and then ask.
 
-#![cfg(unix)]
-
 mod access;
 mod answers;
 mod architecture;
@@ -27,6 +25,7 @@ mod listing;
 mod manual;
 mod model;
 mod models;
+mod platforms;
 mod protocol;
 mod readme;
 mod resources;

@@ -145,6 +145,7 @@ fn the_server_exits_when_stdin_ends_at_any_stage() {
 }
 
 #[test]
+#[cfg(unix)]
 fn stdio_works_over_unix_sockets() {
     let long = page("Log", &"Calm sea, light wind.\n".repeat(30_000));
     let site = Site::with(&[("log.md", &long)]);

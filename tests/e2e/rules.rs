@@ -192,14 +192,13 @@ fn a_typo_in_a_pattern_opens_nothing() {
     assert_mentions(&site.status()["problems"], "ofice/");
 }
 
-#[cfg(unix)]
 #[test]
 fn rules_behind_a_link_apply_at_once() {
     let site = Site::with(&[
         ("office/wages.md", "Barley.\n"),
         ("../rules.toml", "[tenants.mill]\npath = '.'\n"),
     ]);
-    std::os::unix::fs::symlink("../rules.toml", site.place(CONFIG)).unwrap();
+    symlink("../rules.toml", site.place(CONFIG)).unwrap();
     let mut reader = site.reader();
     assert_eq!(reader.list("path"), ["office/wages.md"]);
     site.write("../rules.toml", RULES);

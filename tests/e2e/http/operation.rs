@@ -56,6 +56,7 @@ fn a_fault_shows_a_remote_caller_no_path() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows has no SIGTERM")]
 fn sigterm_ends_streams_finishes_requests_and_exits_cleanly() {
     let site = site("");
     let (token, server) = (site.token("rita"), site.serve_http());

@@ -147,7 +147,7 @@ fn a_new_index_refuses_a_pattern_that_names_nothing_unless_it_is_optional() {
 fn a_pattern_may_name_something_behind_a_link_that_is_followed() {
     let site =
         Site::with(&[(CONFIG, RULES), ("../wiki/flour.md", "Rye."), ("../wiki/office/a.md", "")]);
-    std::os::unix::fs::symlink("../wiki", site.place("wiki")).unwrap();
+    symlink("../wiki", site.place("wiki")).unwrap();
     site.run("index", &[]).fails(1, "office/");
     assert_eq!(site.serve(&["--follow-links"]).list("path"), ["wiki/flour.md"]);
 }

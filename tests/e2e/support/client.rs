@@ -1,8 +1,6 @@
 //! A JSON-RPC client for a server on stdio or HTTP, in either protocol era.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 
@@ -43,7 +41,10 @@ impl Client {
     }
 
     /// Connects as Node hosts do.
+    #[cfg(unix)]
     pub fn over_sockets(mut command: Command, era: Era) -> Self {
+        use std::os::fd::OwnedFd;
+        use std::os::unix::net::UnixStream;
         let (input, stdin) = UnixStream::pair().unwrap();
         let (output, stdout) = UnixStream::pair().unwrap();
         command.stdin(OwnedFd::from(stdin));

@@ -4,6 +4,7 @@ mod client;
 mod provider;
 mod server;
 mod site;
+mod system;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
@@ -13,6 +14,7 @@ pub use provider::Provider;
 pub use serde_json::{Value, json};
 pub use server::Server;
 pub use site::{Run, Site, files_below, hold_off_spawns, run, spawn};
+pub use system::{assert_private, clear_environment, real_path, symlink};
 
 /// How long anything may take before a test calls it a hang.
 pub const DEADLINE: Duration = Duration::from_secs(90);

@@ -1,5 +1,6 @@
 //! A docs folder and its index in a temporary directory, and the commands run on them.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -33,7 +34,7 @@ pub struct Site {
 impl Site {
     pub fn new() -> Self {
         let root = TempDir::with_prefix("pressmark-").unwrap();
-        let base = root.path().canonicalize().unwrap();
+        let base = real_path(root.path());
         let (docs, index) = (base.join("docs"), base.join("index"));
         fs::create_dir(&docs).unwrap();
         Self { root, docs, index }
@@ -80,11 +81,11 @@ impl Site {
     }
 
     /// A program that sees nothing of the user's own settings.
-    pub fn isolated(&self, program: &str) -> Command {
+    pub fn isolated(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().current_dir(self.root.path());
+        clear_environment(&mut command).current_dir(self.root.path());
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-        command.env("HOME", self.root.path().join("home"));
+        system::set_home(&mut command, &self.root.path().join("home"));
         command.env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
