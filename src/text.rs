@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 pub fn count_lines(text: &str) -> u32 {
-    text.bytes().map(|byte| u32::from(byte == b'\n')).sum()
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
 }
 
 /// The start of `text`, up to a number of characters.

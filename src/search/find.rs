@@ -42,7 +42,8 @@ pub fn find(scope: &Scope, question: &Question, texts: &Texts) -> Result<Found> 
     let is_real = |word: &str| models.is_some_and(|models| models.knows(word));
     let query = query::parse(scope, text, synonyms, &is_real).map_err(fault)?;
     let similarities = models.and_then(|models| models.compare(scope, &query));
-    let candidates = rank::rank(scope, &query, similarities.as_deref(), admits).map_err(fault)?;
+    let candidates =
+        rank::rank(scope, &query, similarities.as_deref(), admits, texts).map_err(fault)?;
     // A phrase or a title says itself what is wanted.
     let is_open =
         !query.has_phrase() && candidates.first().is_some_and(|best| best.naming.is_none());

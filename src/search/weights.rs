@@ -78,63 +78,60 @@ pub const PER_TENFOLD: f32 = 0.03;
 /// For each unit of the cross-encoder's best score. It has read only a few passages of a document.
 pub const RERANKED: f32 = 0.02;
 
-// A term's share of the query within one document.
+// What a term is worth within one document, beside its IDF there.
 
-/// The powers of its IDF in the folder and in the document. A word that stands all over a document
-/// tells nothing about where to look.
-pub const GLOBAL_IDF: f32 = 0.6;
-pub const LOCAL_IDF: f32 = 0.7;
 /// Words of the title or path have done their work by finding the document.
-pub const TITLE_WORD: f32 = 0.5;
-pub const PATH_WORD: f32 = 0.7;
+pub const TITLE_WORD: f32 = 0.4;
 /// So have all words of an opening that names it.
 pub const NAMING_WORD: f32 = 0.1;
+/// The least that all terms are worth together. A single word must still outweigh where a sentence
+/// stands and what kind it is.
+pub const SHORT_QUERY: f32 = 2.45;
 
-// The log-odds that a sentence is the answer. The first are for the share of the query in a place.
+// The log-odds that a sentence is the answer. The first are for the worth of the terms in a place.
 
 /// In the sentence, and once more in the very clause, so that a long sentence shows the right part.
-pub const IN_SENTENCE: f32 = 4.6;
-pub const IN_CLAUSE: f32 = 5.3;
+pub const IN_SENTENCE: f32 = 0.9;
+pub const IN_CLAUSE: f32 = 2.15;
+/// On top, for each of two words that follow each other there as they do in the query.
+pub const IN_ORDER: f32 = 0.43;
 /// Only in its heading, tab or table header, which are read as part of it.
-pub const IN_HEADING: f32 = 8.0;
+pub const IN_HEADING: f32 = 2.0;
 /// On top of either, for being in that heading: the whole section is about it.
-pub const SECTION_SUBJECT: f32 = 2.0;
-/// For the square of what it has with its heading. One sentence with it all beats two with half.
-pub const COMPLETE: f32 = 4.0;
-/// Only in a heading further out.
-pub const IN_OUTER_HEADING: f32 = 4.0;
-/// Only in the sentence before, to which "it" or "this" often refers; and only in others nearby.
-pub const IN_PREVIOUS: f32 = 4.5;
-pub const NEARBY: f32 = 2.0;
+pub const SECTION_SUBJECT: f32 = 1.15;
+/// Only in what a reader has in mind there: an outer heading, the sentence before, to which "it"
+/// often refers, or the one that introduces its list.
+pub const BEFORE: f32 = 1.2;
+/// For its section's BM25. An answer often lacks the question's words, but stands among them.
+pub const IN_SECTION: f32 = 0.48;
 /// For a similarity in meaning of 1.
 pub const SIMILARITY: f32 = 16.0;
 /// Authors put the main thing first: in any section, in one whose heading is the question, and in a
 /// document whose title is. The second sentence gets half.
-pub const SECTION_OPENING: f32 = 0.9;
-pub const HEADING_OPENING: f32 = 3.5;
-pub const DOCUMENT_OPENING: f32 = 8.0;
+pub const SECTION_OPENING: f32 = 1.0;
+pub const HEADING_OPENING: f32 = 1.5;
+pub const DOCUMENT_OPENING: f32 = 8.4;
 /// Times the last, for a query that is the title: it asks for the opening and nothing else.
 pub const TITLE_QUERY: f32 = 10.0;
-/// The main thing also comes first within a paragraph or a sentence.
-pub const NOT_FIRST: f32 = -0.25;
 /// Code repeats a query's words without explaining them, and a description only announces.
-pub const CODE: f32 = -2.8;
-pub const DESCRIPTION: f32 = -2.0;
+pub const CODE: f32 = -3.5;
+pub const DESCRIPTION: f32 = -2.2;
 /// A row states a fact in few words.
-pub const TABLE_ROW: f32 = 0.9;
+pub const TABLE_ROW: f32 = 1.6;
 /// It has the number that "how many" asks for; and on top, the unit of time for "how long".
-pub const NUMBER: f32 = 2.5;
-pub const DURATION: f32 = 2.0;
+pub const NUMBER: f32 = 2.6;
+pub const DURATION: f32 = 2.4;
 
 // A passage's odds are the sum of its sentences'.
 
-/// On top for its first, so that it starts with the answer where it can.
-pub const FIRST_SENTENCE: f32 = 0.1;
+/// The log of a factor, for the worth of the terms that it has in all. A question often draws on
+/// two sentences.
+pub const COVERAGE: f32 = 0.6;
 /// A sentence that is cut may lose the answer, and one that starts midway is hard to read.
 pub const FRAGMENT: f32 = 0.8;
-pub const FROM_CLAUSE: f32 = 0.9;
+pub const FROM_CLAUSE: f32 = 0.55;
 /// A further passage has at least this share of the best one's odds, or it adds nothing.
-pub const MORE: f32 = 0.01;
+pub const MORE: f32 = 0.005;
 /// The log of those odds beside the cross-encoder's score, which does not know the surroundings.
 pub const BEFORE_RERANKING: f32 = 1.0;
 

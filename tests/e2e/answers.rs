@@ -38,13 +38,101 @@ fn words_that_name_the_document_find_it_and_do_not_choose_the_passage() {
 #[test]
 fn a_question_for_a_time_or_a_number_gets_the_sentence_that_has_one() {
     let body = format!(
-        "## Visitors\n\nA badge is valid in every building.\n\n{}\n\n## Staff\n\nEach badge stays valid for two years.",
-        padding("visitors")
+        "## Visitors\n\nA badge is valid in every building.\n\n{}\n\n## Staff\n\nEach badge stays valid for two years.\n\n{}",
+        padding("forms"),
+        padding("forms")
     );
     let site = Site::with(&[("a.md", page("Entry", &body))]);
     let mut reader = site.reader();
     assert_mentions(&reader.best("How long is a badge valid?")["snippet"], "two years");
     assert_mentions(&reader.best("Where is a badge valid?")["snippet"], "every building");
+}
+
+/// The snippet of a document in which other text keeps some parts from sharing one.
+fn chosen_among(parts: &[&str], query: &str) -> String {
+    let body = parts.join(&format!("\n\n{}\n\n", padding("forms")));
+    let site = Site::with(&[("a.md", page("Handbook", &body))]);
+    text(&site.reader().best(query)["snippet"])
+}
+
+#[test]
+fn a_question_for_a_date_is_known_in_other_languages() {
+    for (plain, dated, query) in [
+        (
+            "Die Werft wurde von den Fischern der Stadt gegründet, als es an Booten fehlte.",
+            "Gegründet wurde die Werft erst 1911, und sie ist bis heute an ihrem Platz.",
+            "In welchem Jahr wurde die Werft gegründet?",
+        ),
+        (
+            "تأسست المكتبة بجهود أهل المدينة الذين جمعوا الكتب من بيوتهم.",
+            "وقد تأسست المكتبة في 1911 وما زالت قائمة في مكانها إلى اليوم.",
+            "متى تأسست المكتبة؟",
+        ),
+    ] {
+        assert_mentions(chosen_among(&[plain, dated], query), "1911");
+    }
+}
+
+#[test]
+fn a_list_item_is_read_with_the_sentence_that_introduces_its_list() {
+    let items = "- a warm drink from the machine in the lobby of the main building\n".repeat(9);
+    let list = |shift: &str, fare: &str| {
+        format!("On the {shift} shift you may claim:\n\n{items}- a taxi of up to {fare} euros")
+    };
+    let parts = [list("early", "15"), list("night", "40")];
+    assert_mentions(chosen_among(&[&parts[0], &parts[1]], "taxi home at night"), "40 euros");
+}
+
+#[test]
+fn words_in_the_order_of_the_question_count_more() {
+    let parts = [
+        "## One\n\nA group for each volume is made by the owner of the account at the start.",
+        "## Two\n\nEach volume group is made by the storage team at the start of the project.",
+    ];
+    assert_mentions(chosen_among(&parts, "volume group"), "storage team");
+}
+
+#[test]
+fn a_sentence_counts_more_in_a_section_that_has_the_rest_of_the_question() {
+    let parts = [
+        "## One\n\nThe deposit is paid back by the front desk when you hand in the key.",
+        "## Two\n\nThe deposit is paid back by the garage when you hand in the lock.",
+        "All of this is true of a bicycle that is hired for more than a single day.",
+    ];
+    let parts = [&parts[..], &["## Three\n\nThe front desk knows of the deposit for all else."]];
+    assert_mentions(
+        chosen_among(&parts.concat(), "who pays back the deposit, for a bicycle"),
+        "garage",
+    );
+}
+
+#[test]
+fn a_passage_with_all_of_the_question_beats_one_that_repeats_half() {
+    let parts = [
+        "## One\n\nThe ferry is blue. The ferry is slow. The ferry is old.",
+        "## Two\n\nThe ferry was built by the yard at the river mouth. Its engine came from Turku.",
+        "## Three\n\nThe engine is loud. The engine is warm. The engine is big.",
+    ];
+    assert_mentions(chosen_among(&parts, "ferry engine"), "Turku");
+}
+
+#[test]
+fn a_single_word_is_shown_even_if_only_code_has_it() {
+    let table = format!("## Sizes\n\n| a | b |\n|-|-|\n{}", "| small | 1 |\n".repeat(12));
+    let parts = [&table, "## Usage\n\n```\nrun --frobnicate\n```"];
+    assert_mentions(chosen_among(&parts, "frobnicate"), "run --frobnicate");
+}
+
+#[test]
+fn a_word_that_is_rare_in_the_folder_does_not_outweigh_the_rest_of_the_question() {
+    let body = format!(
+        "Please reach the lobby by the stairs whenever the lift is being serviced.\n\n{}\n\n\
+         Code in the browser has no access to anything but its own sandbox.",
+        padding("forms")
+    );
+    let site = Site::with(&[("a.md", page("Notes", &body))]);
+    (0..30).for_each(|n| site.write(format!("{n}.md"), format!("Browser code, part {n}.")));
+    assert_mentions(&site.reader().best("what can browser code reach?")["snippet"], "sandbox");
 }
 
 #[test]
@@ -185,6 +273,23 @@ fn documents_that_share_a_template_or_a_title_do_not_fold() {
     ];
     let site = Site::with(&paths.map(|path| (path, terms(path))));
     assert_eq!(sorted(site.reader().found("delivers weekly")), paths);
+}
+
+#[test]
+fn numbered_folders_fold_as_versions_and_not_as_chapters() {
+    let limits = |size: u32| page("Limits", &format!("An upload may have up to {size} MB in all."));
+    let site = Site::with(&[
+        ("course/1.1/exercises.md", page("Exercises", "Homework: add the two fractions.")),
+        ("course/1.2/exercises.md", page("Exercises", "Homework: draw a right triangle.")),
+        ("course/notes.md", "Homework is due on Mondays.".into()),
+        ("course/2.1/notes.md", "Bring a ruler for this homework.".into()),
+        ("api/1.9/limits.md", limits(10)),
+        ("api/1.10/limits.md", limits(20)),
+    ]);
+    let mut reader = site.reader();
+    assert_eq!(reader.found("homework").len(), 4);
+    assert_eq!(reader.found("homework on fractions")[0], "course/1.1/exercises.md");
+    assert_eq!(rows(&reader.search("upload")["matches"], "path copies"), ["api/1.10/limits.md 1"]);
 }
 
 #[test]

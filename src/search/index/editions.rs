@@ -35,6 +35,8 @@ pub struct Edition {
     version: Vec<u32>,
     /// The words of the path that say so, in lower case.
     words: Vec<String>,
+    /// A folder is named by a number alone, such as `1.2`.
+    pub may_be_chapter: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -155,7 +157,7 @@ impl Edition {
         words.iter().enumerate().any(names_version) || words.iter().enumerate().any(names_word)
     }
 
-    /// Takes in a name if all of it tells the edition. A bare number may be a year or a chapter.
+    /// Takes in a name if all of it tells the edition. A whole number may be a year or a chapter.
     fn take(&mut self, name: &str) -> bool {
         let words = || name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
         if !words().all(|word| KNOWN.contains(word)) {
@@ -174,6 +176,7 @@ impl Edition {
             () => return false,
         };
         self.status = self.status.min(status);
+        self.may_be_chapter |= words().next().is_none();
         self.version.extend(version.into_iter().flatten());
         let is_telling = |word: &&str| is_among(word, OUTDATED) || is_among(word, UNRELEASED);
         self.words.extend(words().filter(is_telling).map(str::to_owned));

@@ -53,6 +53,7 @@ struct Stored<Text> {
 
 pub struct Page<'a> {
     pub pieces: Vec<Piece<'a>>,
+    text: &'a str,
     first_line: u32,
     names: Vec<(u32, &'a str)>,
 }
@@ -75,21 +76,13 @@ impl<'a> Page<'a> {
     }
 
     fn parse(page: &'a [u8]) -> Option<Self> {
-        let Stored {
-            first_position,
-            first_line,
-            repeated,
-            roles,
-            positions,
-            bytes,
-            names,
-            mut text,
-        } = postcard::from_bytes::<Stored<&str>>(page).ok()?;
+        let Stored { first_position, first_line, repeated, roles, positions, bytes, names, text } =
+            postcard::from_bytes::<Stored<&str>>(page).ok()?;
         let mut pieces = Vec::with_capacity(roles.len());
-        let mut start = first_position;
+        let (mut start, mut rest) = (first_position, text);
         for ((role, positions), bytes) in roles.into_iter().zip(positions).zip(bytes) {
             let own;
-            (own, text) = text.split_at_checked(bytes as usize)?;
+            (own, rest) = rest.split_at_checked(bytes as usize)?;
             let earlier = repeated.get(pieces.len()).copied();
             let (from, end) = earlier.unwrap_or((start, start + positions));
             pieces.push(Piece {
@@ -101,12 +94,12 @@ impl<'a> Page<'a> {
             });
             start += positions;
         }
-        Some(Self { pieces, first_line, names })
+        Some(Self { pieces, text, first_line, names })
     }
 
     pub fn line(&self, piece: usize) -> u32 {
-        self.first_line
-            + self.pieces[..piece].iter().map(|piece| count_lines(piece.text)).sum::<u32>()
+        let before = self.pieces[piece].text.as_ptr().addr() - self.text.as_ptr().addr();
+        self.first_line + count_lines(&self.text[..before])
     }
 
     /// A heading's section name, unless that follows from its text.

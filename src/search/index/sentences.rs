@@ -9,6 +9,9 @@ pub const MAX_CHARACTERS: usize = 300;
 const CLAUSE_CHARACTERS: usize = 90;
 const STOPS: [char; 8] = ['.', '!', '?', '。', '！', '？', '؟', '।'];
 const ABBREVIATIONS: [&str; 10] = ["Mr", "Mrs", "Ms", "Dr", "St", "No", "vs", "Inc", "Nr", "bzw"];
+/// In German, a number with a full stop after one of these is an ordinal: "am 6. Oktober".
+const BEFORE_ORDINAL: [&str; 10] =
+    ["am", "im", "vom", "zum", "zur", "dem", "den", "der", "des", "das"];
 
 /// Gives all of a block in order, each piece with its role. `first` is that of the first.
 pub fn split<'a>(text: &'a str, first: Role, mut emit: impl FnMut(&'a str, Role)) {
@@ -69,7 +72,12 @@ fn is_abbreviation(text: &str) -> bool {
     let Some(text) = text.strip_suffix('.') else { return false };
     let word = &text[text.trim_end_matches(char::is_alphanumeric).len()..];
     let is_list_number = word.len() == text.len() && word.len() <= 2;
+    let is_ordinal = word.len() <= 2 && word.parse::<u8>().is_ok() && {
+        let last = text[..text.len() - word.len()].split_whitespace().next_back().unwrap_or("");
+        BEFORE_ORDINAL.iter().any(|article| article.eq_ignore_ascii_case(last))
+    };
     is_list_number
+        || is_ordinal
         || word.len() == 1 && !word.as_bytes()[0].is_ascii_digit()
         || ABBREVIATIONS.contains(&word)
 }
@@ -102,6 +110,8 @@ mod tests {
     fn sentences_end_where_a_reader_would_stop() {
         let expected =
             ["1. Ask Dr. Lee, e.g. in the U.S. Office. ", "Is v2.1 \"out?\" ", "好。", "Yes"];
+        assert_eq!(pieces(&expected.concat(), false), expected);
+        let expected = ["Am 6. Oktober endet das 3. Quartal. ", "Es sind 13. ", "Mehr nicht."];
         assert_eq!(pieces(&expected.concat(), false), expected);
     }
 

@@ -12,11 +12,12 @@ const ASKS_FOR_TIME: &str = "how long|how old|how often|how fast|how quickly|how
     how much notice|how much time|wie lange|wie oft|wie alt|cuanto tiempo|combien de temps|\
     quanto tempo|hoe lang|как долго|多 久";
 /// These ask for a time only at the start of a sentence.
-const WHEN: [&str; 7] = ["when", "wann", "cuándo", "quand", "quando", "wanneer", "когда"];
+const WHEN: [&str; 8] = ["when", "wann", "cuándo", "quand", "quando", "wanneer", "когда", "متى"];
 const ASKS_FOR_NUMBER: &str = "how much|how many|how big|how large|how far|what year|what percent|\
-    what percentage|what age|what time|what day|what date|wie viel|wie viele|\
+    what percentage|what age|what time|what day|what date|which year|wie viel|wie viele|\
+    welchem jahr|welches jahr|que ano|quelle annee|quale anno|welk jaar|каком году|اي عام|اي سنة|\
     wie hoch|wie gross|cuanto|cuanta|cuantos|cuantas|combien|quanto|quanta|quantos|quantas|quanti|quante|\
-    hoeveel|сколько|كم|多 少|い く つ|い く ら";
+    hoeveel|сколько|كم|كم عدد|ما عدد|多 少|い く つ|い く ら";
 const TIMES: &str = "deadline";
 const AMOUNTS: &str = "maximum|minimum|max|limit";
 const NUMBERS: [&str; 14] = [
@@ -56,6 +57,9 @@ impl Intent {
         let mut has = |list: &str| {
             let before = asking_words.len();
             for phrase in list.split('|') {
+                if !words.iter().any(|word| phrase.starts_with(word.as_str())) {
+                    continue;
+                }
                 let is_at = |&start: &usize| {
                     phrase
                         .split(' ')

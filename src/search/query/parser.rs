@@ -106,7 +106,14 @@ impl Parser<'_> {
             let text = format!("{}{}", first.text, second.text);
             let has_particle = variants::is_particle(&second.text);
             if is_content(first) && (is_content(second) || has_particle) {
-                let term = Term::of(self.scope, &Wanted::derived(text, weights::WHOLE))?;
+                // Nearly no pair is a word, and stemming each in every language would take long.
+                let (all, likeliest) =
+                    (&self.scope.languages, [self.language, self.scope.languages[0]]);
+                let is_for_all = all.len() <= likeliest.len()
+                    || self.scope.has_term(FIELDS.spellings, &text.to_lowercase())?;
+                let wanted = Wanted::derived(text, weights::WHOLE);
+                let forms = wanted.forms(if is_for_all { all } else { &likeliest });
+                let term = Term::with_forms(self.scope, &wanted, forms)?;
                 joined.extend(
                     first.place.filter(|_| !term.postings.is_empty()).map(|place| Joined {
                         place,

@@ -2,13 +2,15 @@
 //!
 //! Two documents are copies if they have one title, and either the same text and file name or the
 //! same path, but for what names an edition. Only the caller's own documents are compared.
+//! Folders such as `1.1` and `1.2` may as well be chapters, so there the texts must be alike too.
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet, HashSetExt};
 
+use super::likeness::are_alike;
 use crate::search::index::editions::{Edition, EditionPath};
-use crate::search::index::{DocNumber, Scope};
+use crate::search::index::{DocNumber, Scope, Texts};
 use crate::search::weights;
 
 /// Among more documents with one title, a page is not looked for in deeper folders, which takes
@@ -30,6 +32,7 @@ pub enum Fold {
 
 pub struct Copies<'a> {
     scope: &'a Scope,
+    texts: &'a Texts<'a>,
     query: &'a str,
     scores: &'a [f32],
     /// Whether a document can be a match.
@@ -40,11 +43,12 @@ pub struct Copies<'a> {
 impl<'a> Copies<'a> {
     pub fn new(
         scope: &'a Scope,
+        texts: &'a Texts<'a>,
         query: &'a str,
         scores: &'a [f32],
         matches: &'a dyn Fn(DocNumber) -> bool,
     ) -> Self {
-        Self { scope, query, scores, matches, folds: HashMap::default() }
+        Self { scope, texts, query, scores, matches, folds: HashMap::default() }
     }
 
     /// The matches that stand for some documents, in order and each once.
@@ -93,8 +97,11 @@ impl<'a> Copies<'a> {
     }
 
     fn settle(&mut self, mut docs: Vec<DocNumber>) {
-        docs.sort_by_key(|&doc| &self.scope.document(doc).id);
         let has_editions = docs.iter().any(|&doc| self.scope.is_edition(doc));
+        if !has_editions && self.all_differ(&docs) {
+            return;
+        }
+        docs.sort_by_key(|&doc| &self.scope.document(doc).id);
         let path = |&doc| {
             if has_editions {
                 EditionPath::of(self.scope.document(doc).local_path())
@@ -105,7 +112,9 @@ impl<'a> Copies<'a> {
         let paths: Vec<_> = docs.iter().map(path).collect();
         let mut groups = HashMap::<_, Vec<_>>::default();
         for ((&doc, path), current) in docs.iter().zip(&paths).zip(current_pages(&paths)) {
-            let current = &**self.scope.document(docs[current]);
+            let is_doubtful = path.edition.may_be_chapter || paths[current].edition.may_be_chapter;
+            let is_apart = is_doubtful && !are_alike(self.scope, self.texts, [doc, docs[current]]);
+            let current = &**self.scope.document(if is_apart { doc } else { docs[current] });
             groups.entry(current.hash).or_default().push((current, doc, &path.edition));
         }
         for same_text in groups.into_values().filter(|group| group.len() > 1) {
@@ -122,6 +131,12 @@ impl<'a> Copies<'a> {
                 .filter(|group| group.len() > 1)
                 .for_each(|group| self.choose(group));
         }
+    }
+
+    /// As translations do, which are most of the documents that share a title.
+    fn all_differ(&self, docs: &[DocNumber]) -> bool {
+        let mut seen = HashSet::with_capacity(docs.len());
+        docs.iter().all(|&doc| seen.insert(self.scope.document(doc).hash))
     }
 
     /// Keeps the edition that is asked for and the current page; else the current page, and an

@@ -6,6 +6,7 @@
 mod bm25;
 mod copies;
 mod fusion;
+mod likeness;
 mod proximity;
 
 use std::cmp::Ordering;
@@ -13,10 +14,10 @@ use std::collections::BTreeMap;
 
 use tantivy::Result;
 
-pub use proximity::{HALF as HALF_WINDOW, Occurrences};
+pub use proximity::{HALF as HALF_WINDOW, Occurrences, saturate};
 
 use super::index::editions::EditionPath;
-use super::index::{DocNumber, FIELDS, Naming, Scope, name_term};
+use super::index::{DocNumber, FIELDS, Naming, Scope, Texts, name_term};
 use super::{Query, Similarities, weights};
 use crate::model::Document;
 use bm25::Weighted;
@@ -51,6 +52,7 @@ pub fn rank(
     query: &Query,
     similarities: Option<&dyn Similarities>,
     admits: &dyn Fn(&Document) -> bool,
+    texts: &Texts,
 ) -> Result<Vec<Candidate>> {
     let (scores, terms) = bm25::score_all(scope, query)?;
     let named = named(scope, &query.text)?;
@@ -64,7 +66,7 @@ pub fn rank(
     let by_language =
         |doc| if scope.language(doc) == query.language { 1.0 } else { weights::OTHER_LANGUAGE };
 
-    let mut copies = Copies::new(scope, &query.text, &scores, &matches);
+    let mut copies = Copies::new(scope, texts, &query.text, &scores, &matches);
     let by_words = |doc: DocNumber| scores[doc as usize] * by_language(doc);
     let mut docs: Vec<_> = named.keys().copied().filter(|&doc| matches(doc)).collect();
     docs.sort_by(|&a, &b| {

@@ -4,32 +4,37 @@ use std::ops::Range;
 
 use crate::search::index::{Context, Piece, Role};
 use crate::search::query::Expected;
-use crate::search::rank::{Candidate, HALF_WINDOW, Occurrences};
+use crate::search::rank::{Candidate, HALF_WINDOW, Occurrences, saturate};
 use crate::search::{PassageScore, Query, weights};
 
-/// So many pieces before and after one are near it.
-const NEAR: usize = 4;
-/// A sentence this far behind the best is not searched for a number, which could not make up for it.
-const HOPELESS: f32 = 6.0;
+/// So many of a page's best sentences are searched for a number.
+const CONTENDERS: usize = 24;
+/// In words.
+const TYPICAL_SECTION: f32 = 150.0;
 
 /// One bit for each of the query's terms.
-type TermSet = u32;
+pub type TermSet = u32;
 
 #[derive(Clone, Copy)]
 pub struct Score {
     pub log_odds: f32,
+    /// Those in it and in its heading.
+    pub terms: TermSet,
     /// It or its heading has a word of the query that does not merely name the document; or meaning
     /// counts.
     pub matches: bool,
 }
 
 /// For what cannot be an answer.
-const NEVER: Score = Score { log_odds: f32::NEG_INFINITY, matches: false };
+const NEVER: Score = Score { log_odds: f32::NEG_INFINITY, terms: 0, matches: false };
 
 pub struct Scorer<'a> {
     terms: &'a [Occurrences],
-    /// Each term's share of the query, within this document.
-    shares: Vec<f32>,
+    /// What each term is worth within this document, and what all are together.
+    worths: Vec<f32>,
+    total: f32,
+    /// The terms of the words that follow each other in the query.
+    neighbours: Vec<[usize; 2]>,
     /// The terms that tell passages apart.
     telling: TermSet,
     /// The share of the query that asks for the document's subject as a whole.
@@ -46,32 +51,25 @@ impl<'a> Scorer<'a> {
         length: u32,
     ) -> Self {
         let terms = &candidate.occurrences[..];
+        let is_in_name = |term: &Occurrences| term.is_in_title || term.is_in_path;
         let is_lead_in = |term: &Occurrences| query.is_lead_in(&query.terms[term.term]);
-        let is_named =
-            terms.iter().any(|term| is_lead_in(term) && (term.is_in_title || term.is_in_path));
+        let is_named = terms.iter().any(|term| is_lead_in(term) && is_in_name(term));
         let is_naming = |term: &Occurrences| is_named && is_lead_in(term);
+        // Rarity in the folder has found the document. Only rarity in the document tells where to look.
         let worth = |term: &Occurrences| {
-            let weight = query.terms[term.term].weight;
-            let windows =
-                term.positions.chunk_by(|a, b| a / HALF_WINDOW == b / HALF_WINDOW).count();
-            let local_idf = (1.0
-                + (length.max(HALF_WINDOW) as f32 / HALF_WINDOW as f32 + 1.0)
-                    / (windows.max(1) as f32 + 0.5))
-                .ln();
-            let discount = match (term.is_in_title, term.is_in_path) {
-                (true, _) => weights::TITLE_WORD,
-                (false, true) => weights::PATH_WORD,
-                (false, false) => 1.0,
-            };
-            let discount = discount * if is_naming(term) { weights::NAMING_WORD } else { 1.0 };
-            weight
-                * discount
-                * (term.value / weight).powf(weights::GLOBAL_IDF)
-                * local_idf.powf(weights::LOCAL_IDF)
+            let windows = length.max(HALF_WINDOW) as f32 / HALF_WINDOW as f32;
+            let having =
+                term.positions.chunk_by(|a, b| a / HALF_WINDOW == b / HALF_WINDOW).count().max(1);
+            query.terms[term.term].weight
+                * (1.0 + (windows + 1.0) / (having as f32 + 0.5)).ln()
+                * if is_in_name(term) { weights::TITLE_WORD } else { 1.0 }
+                * if is_naming(term) { weights::NAMING_WORD } else { 1.0 }
         };
-        let mut shares: Vec<_> = terms.iter().map(worth).collect();
-        let total = shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-        shares.iter_mut().for_each(|share| *share /= total);
+        let mut worths: Vec<_> = terms.iter().map(worth).collect();
+        // All of a long question is more evidence than all of a short one, but each word of it less.
+        let sum = worths.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        let total = sum.sqrt().max(weights::SHORT_QUERY);
+        worths.iter_mut().for_each(|worth| *worth = *worth / sum * total);
         let value = |is_counted: &dyn Fn(&Occurrences) -> bool| {
             terms.iter().filter(|term| is_counted(term)).map(|term| term.value).sum::<f32>()
         };
@@ -84,87 +82,107 @@ impl<'a> Scorer<'a> {
             .fold(0, |set, (bit, _)| set | 1 << bit);
         let subject =
             if candidate.naming.is_some() { weights::TITLE_QUERY } else { subject.powi(2) };
-        Self { terms, shares, telling, subject, expects: query.intent.expects, similar }
+        let words: Vec<_> = (0..terms.len()).filter(|&bit| terms[bit].place.is_some()).collect();
+        let neighbours = words.array_windows().copied().collect();
+        let expects = query.intent.expects;
+        Self { terms, worths, total, neighbours, telling, subject, expects, similar }
+    }
+
+    /// What a sentence gains by having the whole query.
+    pub fn full_match(&self) -> f32 {
+        (weights::IN_CLAUSE + weights::IN_SENTENCE) * self.total
     }
 
     /// One for each piece.
     pub fn score(&self, pieces: &[Piece]) -> Vec<Score> {
         let sets = terms_in(pieces, self.terms);
-        let union = |range: Range<usize>| sets[range].iter().fold(0, |all, set| all | set);
         let is_first_page =
             pieces.first().is_some_and(|piece| piece.start == 0 && !piece.is_repeated);
+        let opening = if is_first_page { weights::DOCUMENT_OPENING * self.subject } else { 0.0 };
+        let mut scores = vec![NEVER; pieces.len()];
         let mut context = Context::default();
-        let (mut nearest, mut outer) = (0, 0);
-        let (mut sentence, mut previous, mut section) = (0..0, 0, 0..0);
-        let (mut in_section, mut in_document) = (0_u32, 0);
-        let mut scores = Vec::with_capacity(pieces.len());
-        for (index, piece) in pieces.iter().enumerate() {
-            let until = |is_end: fn(&Piece) -> bool| {
-                index
-                    ..pieces[index + 1..]
-                        .iter()
-                        .position(is_end)
-                        .map_or(pieces.len(), |more| index + 1 + more)
-            };
-            if index == section.end {
-                section = until(|piece| matches!(piece.role, Role::Heading(_)));
-            }
-            if index == sentence.end {
-                previous = if sentence.start > section.start { union(sentence) } else { 0 };
-                sentence = until(|piece| piece.role != Role::Clause);
-            }
-            context.pass(piece.role, || sets[index]);
-            if !matches!(piece.role, Role::Sentence | Role::Clause) {
-                nearest = context.nearest().fold(0, |all, set| all | set);
-                outer = context.trail().fold(0, |all, set| all | set);
-            }
-            if matches!(piece.role, Role::Heading(_) | Role::BoldHeading) {
-                in_section = 0;
-            }
-            if !can_answer(pieces, index) {
-                scores.push(NEVER);
-                continue;
-            }
-            in_section += u32::from(piece.role != Role::BoldHeading);
-            in_document += 1;
-            let own = union(sentence.clone());
-            let covered = own | nearest;
-            let nearby = union(
-                index.saturating_sub(NEAR).max(section.start)..(index + NEAR).min(section.end),
-            );
-            let log_odds = weights::IN_CLAUSE * self.share(sets[index])
-                + weights::IN_SENTENCE * self.share(own)
-                + weights::COMPLETE * self.share(covered).powi(2)
-                + weights::IN_HEADING * self.share(nearest & !own)
-                + weights::SECTION_SUBJECT * self.share(nearest)
-                + weights::IN_OUTER_HEADING * self.share(outer & !covered)
-                + weights::IN_PREVIOUS * self.share(previous & !covered)
-                + weights::NEARBY * self.share(nearby & !covered)
-                + (weights::SECTION_OPENING
-                    + weights::HEADING_OPENING * self.share(nearest).powi(2))
-                    / in_section.max(1) as f32
-                + if is_first_page {
-                    weights::DOCUMENT_OPENING * self.subject / in_document as f32
-                } else {
-                    0.0
+        let mut in_document = 0.0;
+        for section in spans(pieces, 0..pieces.len(), continues_section) {
+            let of_section = self.score_section(&pieces[section.clone()], &sets[section.clone()]);
+            let (mut previous, mut introduction, mut in_section) = (0, 0, 0.0_f32);
+            for block in spans(pieces, section, continues_block) {
+                let role = pieces[block.start].role;
+                context.pass(role, || sets[block.start]);
+                if matches!(role, Role::Paragraph | Role::BoldHeading) {
+                    introduction = 0;
                 }
-                + weights::SIMILARITY * self.similarity_at(piece.start)
-                + prior(piece.role);
-            scores.push(Score {
-                log_odds,
-                matches: covered & self.telling != 0 || !self.similar.is_empty(),
-            });
+                if role == Role::BoldHeading {
+                    in_section = 0.0;
+                }
+                let outer = context.trail().fold(introduction, |all, set| all | set);
+                let heading = context.nearest().fold(0, |all, set| all | set);
+                let section_opening = weights::SECTION_OPENING
+                    + weights::HEADING_OPENING * self.worth(heading).powi(2) / self.total;
+                for sentence in spans(pieces, block, |_, next| next == Role::Clause) {
+                    let own = sets[sentence.clone()].iter().fold(0, |all, set| all | set);
+                    let of_sentence =
+                        of_section + self.score_sentence(own, heading, outer | previous);
+                    let matches = (own | heading) & self.telling != 0 || !self.similar.is_empty();
+                    previous = own;
+                    for index in sentence.filter(|&index| can_answer(pieces, index)) {
+                        in_section += f32::from(pieces[index].role != Role::BoldHeading);
+                        in_document += 1.0;
+                        let log_odds = of_sentence
+                            + self.score_piece(&pieces[index], sets[index])
+                            + section_opening / in_section.max(1.0)
+                            + opening / in_document;
+                        scores[index] = Score { log_odds, terms: sets[index] | heading, matches };
+                    }
+                }
+                if role == Role::Paragraph {
+                    introduction = previous;
+                }
+            }
         }
         self.reward_numbers(pieces, &mut scores);
         scores
     }
 
+    /// BM25, where a term counts once for each piece that has it.
+    fn score_section(&self, pieces: &[Piece], sets: &[TermSet]) -> f32 {
+        let mut counts = [0_u16; TermSet::BITS as usize];
+        sets.iter().flat_map(|&set| members(set)).for_each(|term| counts[term] += 1);
+        let words: u32 = pieces.iter().map(|piece| piece.end - piece.start).sum();
+        let length = words as f32 / TYPICAL_SECTION;
+        let found = self.worths.iter().zip(counts).filter(|(_, count)| *count > 0);
+        weights::IN_SECTION
+            * found.map(|(worth, count)| worth * saturate(count.into(), length)).sum::<f32>()
+    }
+
+    /// By the terms in it, in its heading, and in what a reader has in mind from before.
+    fn score_sentence(&self, own: TermSet, heading: TermSet, before: TermSet) -> f32 {
+        weights::IN_SENTENCE * self.worth(own)
+            + weights::IN_HEADING * self.worth(heading & !own)
+            + weights::SECTION_SUBJECT * self.worth(heading)
+            + weights::BEFORE * self.worth(before & !(own | heading))
+    }
+
+    fn score_piece(&self, piece: &Piece, set: TermSet) -> f32 {
+        let in_order = self.neighbours.iter().filter(|&&[first, second]| {
+            set >> first & set >> second & 1 == 1
+                && follows(&self.terms[first], &self.terms[second], piece)
+        });
+        let of_pairs: f32 = in_order.flatten().map(|&term| self.worths[term]).sum();
+        weights::IN_CLAUSE * self.worth(set)
+            + weights::IN_ORDER * of_pairs
+            + weights::SIMILARITY * self.similarity_at(piece.start)
+            + prior(piece.role)
+    }
+
     fn reward_numbers(&self, pieces: &[Piece], scores: &mut [Score]) {
         let Some(expected) = self.expects else { return };
-        let top = scores.iter().map(|score| score.log_odds).fold(f32::MIN, f32::max);
-        for (piece, score) in
-            pieces.iter().zip(scores).filter(|(_, score)| score.log_odds > top - HOPELESS)
-        {
+        let mut best: Vec<_> = pieces.iter().zip(scores).collect();
+        if best.len() > CONTENDERS {
+            best.select_nth_unstable_by(CONTENDERS, |(a, own), (b, other)| {
+                other.log_odds.total_cmp(&own.log_odds).then(a.start.cmp(&b.start))
+            });
+        }
+        for (piece, score) in best.into_iter().take(CONTENDERS) {
             score.log_odds += match (expected, Expected::in_text(piece.text)) {
                 (Expected::Time, Some(Expected::Time)) => weights::NUMBER + weights::DURATION,
                 (_, Some(_)) => weights::NUMBER,
@@ -179,14 +197,52 @@ impl<'a> Scorer<'a> {
         self.similar.get(after.saturating_sub(1)).map_or(0.0, |passage| passage.similarity)
     }
 
-    fn share(&self, mut set: TermSet) -> f32 {
-        let mut sum = 0.0;
-        while set != 0 {
-            sum += self.shares[set.trailing_zeros() as usize];
-            set &= set - 1;
-        }
-        sum
+    pub fn worth(&self, set: TermSet) -> f32 {
+        members(set).map(|term| self.worths[term]).sum()
     }
+}
+
+fn members(mut set: TermSet) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then_some(set.trailing_zeros() as usize)?;
+        set &= set - 1;
+        Some(lowest)
+    })
+}
+
+/// Parts a range of pieces wherever one's role does not continue that of the one before.
+fn spans(
+    pieces: &[Piece],
+    range: Range<usize>,
+    continues: impl Fn(Role, Role) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
+    let mut end = range.start;
+    pieces[range].chunk_by(move |last, next| continues(last.role, next.role)).map(move |span| {
+        end += span.len();
+        end - span.len()..end
+    })
+}
+
+fn continues_section(_: Role, next: Role) -> bool {
+    !matches!(next, Role::Heading(_))
+}
+
+fn continues_block(last: Role, next: Role) -> bool {
+    matches!((last, next), (_, Role::Sentence | Role::Clause) | (Role::Code, Role::Code))
+}
+
+/// Whether a piece has two words in the query's order, and no further apart.
+fn follows(first: &Occurrences, second: &Occurrences, piece: &Piece) -> bool {
+    let reach = second.place.unwrap_or(0).saturating_sub(first.place.unwrap_or(0)).min(3) + 1;
+    let later = positions_in(second, piece);
+    positions_in(first, piece)
+        .iter()
+        .any(|&at| later.iter().any(|next| (at + 1..=at + reach).contains(next)))
+}
+
+fn positions_in<'a>(term: &'a Occurrences, piece: &Piece) -> &'a [u32] {
+    let rest = &term.positions[term.positions.partition_point(|&at| at < piece.start)..];
+    &rest[..rest.iter().take_while(|&&at| at < piece.end).count()]
 }
 
 /// For each piece, the terms that have a position in it.
@@ -223,7 +279,6 @@ fn prior(role: Role) -> f32 {
     match role {
         Role::Code | Role::Heading(_) => weights::CODE,
         Role::Description => weights::DESCRIPTION,
-        Role::Sentence | Role::Clause => weights::NOT_FIRST,
         Role::TableRow => weights::TABLE_ROW,
         _ => 0.0,
     }

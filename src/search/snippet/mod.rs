@@ -43,16 +43,20 @@ pub fn choose(
     wanted: usize,
 ) -> Result<Vec<Snippet>> {
     let dictionary = page::dictionary(scope.document(candidate.doc), texts)?;
-    let numbers = best_pages(scope, candidate, similar, if wanted > 1 { MAX_PAGES } else { 1 });
+    let scorer = Scorer::new(query, candidate, similar, scope.body_length(candidate.doc));
+    let most = if wanted > 1 { MAX_PAGES } else { 1 };
+    let numbers = best_pages(scope, candidate, similar, scorer.full_match(), most);
     let bytes = numbers.into_iter().map(|number| scope.page(candidate.doc, number, &dictionary));
     let bytes = bytes.collect::<Result<Vec<_>>>()?;
     let pages = bytes.iter().map(|bytes| Page::read(bytes)).collect::<Result<Vec<_>>>()?;
 
-    let scorer = Scorer::new(query, candidate, similar, scope.body_length(candidate.doc));
     let scores: Vec<_> = pages.iter().map(|page| scorer.score(&page.pieces)).collect();
     let top = scores.iter().flatten().map(|score| score.log_odds).fold(f32::MIN, f32::max);
-    let mut all: Vec<_> =
-        pages.iter().zip(scores).map(|(page, scores)| Runs::new(page, scores, top)).collect();
+    let mut all: Vec<_> = pages
+        .iter()
+        .zip(scores)
+        .map(|(page, scores)| Runs::new(page, &scorer, scores, top))
+        .collect();
 
     let (mut snippets, mut best) = (Vec::new(), None);
     // A query that is the document's title asks for its opening.
@@ -84,6 +88,7 @@ fn best_pages(
     scope: &Scope,
     candidate: &Candidate,
     similar: &[PassageScore],
+    full_match: f32,
     most: usize,
 ) -> Vec<u32> {
     let last = page::page_of(scope.body_length(candidate.doc).saturating_sub(1));
@@ -108,8 +113,7 @@ fn best_pages(
         .iter()
         .for_each(|passage| raise(&mut by_meaning, passage.span.start, passage.similarity));
     let worth = |number: &u32| {
-        let words = weights::IN_SENTENCE + weights::IN_CLAUSE;
-        words * by_words[*number as usize] + weights::SIMILARITY * by_meaning[*number as usize]
+        full_match * by_words[*number as usize] + weights::SIMILARITY * by_meaning[*number as usize]
     };
     let mut numbers: Vec<_> = (0..=last).collect();
     numbers.sort_by(|a, b| worth(b).total_cmp(&worth(a)));

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::Snippet;
-use super::likelihood::Score;
+use super::likelihood::{Score, Scorer, TermSet};
 use crate::formats::tree::SectionNames;
 use crate::search::index::page::Page;
 use crate::search::index::{Context, MAX_CHARACTERS, Piece, Role};
@@ -14,12 +14,13 @@ use crate::text::{clip, is_longer, on_one_line};
 const MIN_FRAGMENT: usize = 20;
 /// So much of a table's header is shown in front of even the longest row.
 const MIN_HEADER: usize = 120;
-/// A piece this many times less likely than the best starts no run.
-const NEGLIGIBLE: f32 = 2e-3;
+/// A piece with less than this share of the odds of the page's best starts no run.
+const NEGLIGIBLE: f32 = 0.01;
 const ELLIPSIS: char = '…';
 
 pub struct Runs<'a> {
     page: &'a Page<'a>,
+    scorer: &'a Scorer<'a>,
     cells: Vec<Cell>,
 }
 
@@ -27,6 +28,7 @@ pub struct Runs<'a> {
 struct Cell {
     /// Of being the answer, where the document's likeliest piece has 1.
     odds: f32,
+    terms: TermSet,
     matches: bool,
     /// Pieces of one kind may stand in one snippet. `None` for one that stands alone, or is taken.
     kind: Option<Kind>,
@@ -55,7 +57,7 @@ pub struct Run {
 
 impl<'a> Runs<'a> {
     /// `top` is the best score in the document.
-    pub fn new(page: &'a Page, scores: Vec<Score>, top: f32) -> Self {
+    pub fn new(page: &'a Page, scorer: &'a Scorer, scores: Vec<Score>, top: f32) -> Self {
         let mut header = None;
         let cell = |(index, (piece, score)): (usize, (&Piece, Score))| {
             let is_in_row = matches!(piece.role, Role::TableRow | Role::Sentence | Role::Clause);
@@ -69,18 +71,21 @@ impl<'a> Runs<'a> {
             };
             Cell {
                 odds: (score.log_odds - top).exp(),
+                terms: score.terms,
                 matches: score.matches,
                 kind,
                 length: OnceCell::new(),
                 header: own_header,
             }
         };
-        Self { page, cells: page.pieces.iter().zip(scores).enumerate().map(cell).collect() }
+        Self { page, scorer, cells: page.pieces.iter().zip(scores).enumerate().map(cell).collect() }
     }
 
     /// The first of the likeliest.
     pub fn best(&self, must_match: bool) -> Option<Run> {
-        let is_start = |&index: &usize| self.cells[index].odds > NEGLIGIBLE;
+        let eligible = self.cells.iter().filter(|cell| cell.matches || !must_match);
+        let least = NEGLIGIBLE * eligible.map(|cell| cell.odds).reduce(f32::max)?;
+        let is_start = |&index: &usize| self.cells[index].odds > least;
         let runs = (0..self.cells.len()).filter(is_start).map(|start| self.run_from(start));
         let runs = runs.filter(|run| {
             !must_match || self.cells[run.start..run.end].iter().any(|cell| cell.matches)
@@ -94,8 +99,7 @@ impl<'a> Runs<'a> {
             .map_or(0, |header| self.length(header).min(self.header_room(start) + 2));
         // The blank after the last piece is not shown. The first is shown even if it must be cut.
         let mut room = (MAX_CHARACTERS + 1 - header).saturating_sub(self.length(start));
-        let (mut end, mut odds) =
-            (start + 1, (1.0 + weights::FIRST_SENTENCE) * self.cells[start].odds);
+        let (mut end, mut odds) = (start + 1, self.cells[start].odds);
         while self.continues(start, end) {
             let length = self.length(end);
             if length > room {
@@ -105,6 +109,8 @@ impl<'a> Runs<'a> {
             }
             (room, odds, end) = (room - length, odds + self.cells[end].odds, end + 1);
         }
+        let terms = self.cells[start..end].iter().fold(0, |all, cell| all | cell.terms);
+        odds *= (weights::COVERAGE * self.scorer.worth(terms)).exp();
         let first = &self.page.pieces[start];
         odds *= if first.role == Role::Clause { weights::FROM_CLAUSE } else { 1.0 };
         Run { start, end, room, odds, position: first.start }
