@@ -10,8 +10,14 @@ pub struct Embedded {
     pub document: DocumentKey,
     /// Of the document when it was read. For any other, the vectors count for nothing.
     pub fingerprint: u64,
-    /// The positions of each passage's words.
-    pub spans: Vec<Range<u32>>,
-    /// One for each passage, end to end.
-    pub vectors: Vec<u8>,
+    pub passages: Vec<StoredPassage>,
+}
+
+#[derive(Clone)]
+pub struct StoredPassage {
+    /// The positions of its words.
+    pub span: Range<u32>,
+    /// Its vector's row, and the start of its hash. Another process may give the row to another.
+    pub key: u32,
+    pub hash: [u8; 4],
 }

@@ -16,7 +16,7 @@ mod uri;
 pub(crate) use access::{Access, Audience, HidingPattern, Marks, Wait};
 pub(crate) use catalog::Catalog;
 pub(crate) use document::{Document, DocumentKey, Facts, Fields, Presence, Stamp, Version};
-pub(crate) use embedded::Embedded;
+pub(crate) use embedded::{Embedded, StoredPassage};
 pub(crate) use hash::TextHash;
 pub use progress::{Progress, Stage};
 pub(crate) use tenant::{Tenant, TenantKey};

@@ -14,6 +14,7 @@ mod weights;
 
 pub use find::{Found, Question, find};
 pub use hit::Hit;
+pub use index::editions::{Edition, EditionPath};
 #[cfg(test)]
 pub use index::outage;
 pub use index::{

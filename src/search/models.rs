@@ -23,8 +23,11 @@ pub trait Models: Sync {
 /// 1 if they are the same.
 pub trait Similarities: Sync {
     /// Of each document's most similar passage and of its average one, by document number. `None`
-    /// for a document that has no vectors.
-    fn of_documents(&self) -> Vec<Option<(f32, f32)>>;
+    /// for a document that has no vectors. They are quick to get, and off by about 0.05.
+    fn estimates(&self) -> Vec<Option<(f32, f32)>>;
+
+    /// The same for a few documents, from the vectors of so many likely `passages` of each.
+    fn of_documents(&self, docs: &[DocNumber], passages: usize) -> Vec<Option<(f32, f32)>>;
 
     /// In the document's order.
     fn of_passages(&self, doc: DocNumber) -> Vec<PassageScore>;

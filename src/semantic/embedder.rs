@@ -14,10 +14,9 @@ use super::scoring::{Embeddings, is_among};
 use crate::index_dir::IndexDir;
 use crate::model::{Document, TextHash};
 use crate::model::{Progress, Stage};
-use crate::search::Corpus;
-use crate::search::Scope;
+use crate::search::{Corpus, Edition, EditionPath, Scope};
 use crate::semantic::model::Vector;
-use crate::store::{Finished, Store, VectorStore};
+use crate::store::{Finished, Store, VectorReader, VectorStore};
 use crate::{Error, Result};
 
 /// Passages between two commits, and so between two looks at whether there is newer work.
@@ -49,11 +48,12 @@ impl Embedder {
         let source = &choice.encoder;
         let model = source.load(&|done, total| progress(Stage::Downloading, done, total))?;
         VectorStore::discard_revisions(index_dir, &model.digest, &source.to_string());
+        let vectors = VectorReader::new(VectorStore::path(index_dir, &model.digest));
         let pool = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way()).build();
         Ok(Self {
             choice: choice.clone(),
             reranker_failure: None,
-            embeddings: Arc::new(Embeddings::new(model, choice.reranker.is_some())),
+            embeddings: Arc::new(Embeddings::new(model, vectors, choice.reranker.is_some())),
             index_dir: index_dir.clone(),
             store,
             pool: pool.map_err(|error| Error::Model(format!("cannot start to embed: {error}")))?,
@@ -86,8 +86,8 @@ impl Embedder {
         }
     }
 
-    /// Embeds what is left, the latest changes first and large documents last. Stops after a batch
-    /// if `is_outdated`.
+    /// Embeds what is left: current pages before older editions and copies, and among those the
+    /// latest changes first and large documents last. Stops after a batch if `is_outdated`.
     pub fn catch_up(
         &self,
         corpus: &Corpus,
@@ -98,14 +98,19 @@ impl Embedder {
         if pending.is_empty() {
             return Ok(());
         }
-        pending.sort_by_key(|document| {
-            (document.size > GROUP_BYTES, Reverse(document.changed_at), document.key)
-        });
         let keys: HashSet<_> = pending.iter().map(|document| document.key).collect();
         let scope = Scope::new(&corpus.snapshot, &corpus.catalog, |own| keys.contains(&own.key));
         let numbers: HashMap<_, _> = scope.keys().zip(0..).collect();
         // One that is not indexed yet is in the next corpus.
         pending.retain(|document| numbers.contains_key(&document.key));
+        pending.sort_by_cached_key(|document| {
+            let edition = match scope.is_edition(numbers[&document.key]) {
+                true => EditionPath::of(document.local_path()).edition,
+                false => Edition::default(),
+            };
+            let is_large = document.size > GROUP_BYTES;
+            (Reverse(edition), is_large, Reverse(document.changed_at), document.key)
+        });
         self.with_vectors(|vectors| {
             let mut rest = &pending[..];
             while !rest.is_empty() {
@@ -133,7 +138,7 @@ impl Embedder {
 
     fn load(&self, vectors: &VectorStore, documents: &[&Document]) -> Result<()> {
         let wanted = documents.iter().map(|document| (document.key, document.fingerprint().get()));
-        vectors.load(wanted, |embedded| self.embeddings.put(embedded))
+        vectors.load(wanted, |embedded, vectors| self.embeddings.put(embedded, vectors))
     }
 
     /// None in a language that the model does not know: its guesses would spoil the ranking.
@@ -184,7 +189,8 @@ impl Embedder {
             }
             let model = &self.embeddings.model;
             let embed = |&(hash, text): &(_, &String)| (hash, model.embed_passage(text));
-            let made: Vec<_> = self.pool.install(|| missing.par_iter().map(embed).collect());
+            let made: Vec<_> =
+                self.pool.install(|| missing.par_iter().with_max_len(1).map(embed).collect());
             vectors.put(as_stored(&made), &[], is_kept)?;
             all.extend(made);
             if all.len() < texts.len() && is_outdated() {
@@ -206,6 +212,7 @@ impl Embedder {
             Err(Error::DamagedStore { path, .. })
                 if path == VectorStore::path(&self.index_dir, digest) =>
             {
+                self.embeddings.vectors.close();
                 VectorStore::discard(&path).and_then(|()| attempt())
             }
             outcome => outcome,

@@ -7,6 +7,7 @@ pub mod model;
 mod options;
 mod readiness;
 mod scoring;
+mod sketches;
 mod status;
 mod worker;
 

@@ -10,6 +10,7 @@ mod owner;
 mod rows;
 mod text;
 mod tokens;
+mod vector_reader;
 mod vectors;
 mod write;
 
@@ -23,6 +24,7 @@ pub use conversions::Conversion;
 pub use hidden::ExcludedFile;
 pub use text::PackedText;
 pub use tokens::{Holder, StoredToken};
+pub use vector_reader::VectorReader;
 pub use vectors::{Finished, VectorStore};
 pub use write::Transaction;
 

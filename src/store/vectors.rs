@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction, TransactionBehavior};
 
 use crate::index_dir::{IndexDir, create_private_directory, open_private_file};
-use crate::model::{Catalog, DocumentKey, Embedded, TextHash};
+use crate::model::{Catalog, DocumentKey, Embedded, StoredPassage, TextHash};
 use crate::text::is_hex;
 use crate::{Error, Result};
 
@@ -39,7 +39,8 @@ impl VectorStore {
             .map_err(|error| Error::storage(&path, error))?;
         let store = Self::connect(path)?;
         store.with(|connection| {
-            connection.execute_batch("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")?;
+            // Small pages, since a search reads one for each vector.
+            connection.execute_batch("PRAGMA page_size = 4096; PRAGMA journal_mode = WAL")?;
             connection.execute_batch(include_str!("vectors.sql"))?;
             if !connection.prepare("SELECT 1 FROM state WHERE layout = ?")?.exists([layout])? {
                 connection.execute("DELETE FROM documents", [])?;
@@ -71,8 +72,11 @@ impl VectorStore {
         index_dir.vectors().join(digest).with_extension(EXTENSION)
     }
 
+    /// Never makes the file.
     pub fn connect(path: PathBuf) -> Result<Self> {
-        let connection = Connection::open(&path).map_err(|error| Error::storage(&path, error))?;
+        let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
+        let connection = Connection::open_with_flags(&path, flags)
+            .map_err(|error| Error::storage(&path, error))?;
         let store = Self { path, connection };
         store.with(|connection| {
             connection.busy_timeout(Duration::from_secs(10))?;
@@ -120,34 +124,58 @@ impl VectorStore {
         })
     }
 
-    /// Gives those of some documents that are done with these fingerprints.
+    /// Gives those of some documents that are done with these fingerprints, each with its
+    /// passages' vectors.
     pub fn load(
         &self,
         wanted: impl Iterator<Item = (DocumentKey, u64)>,
-        mut hear: impl FnMut(Embedded),
+        mut hear: impl FnMut(Embedded, &[Vec<u8>]),
     ) -> Result<()> {
         self.with(|connection| {
             let snapshot = connection.unchecked_transaction()?;
             let mut is_done =
                 snapshot.prepare("SELECT 1 FROM documents WHERE key = ? AND fingerprint = ?")?;
-            let mut passages = snapshot.prepare(
-                "SELECT start, end, vectors.vector FROM passages JOIN vectors \
+            let mut select = snapshot.prepare(
+                "SELECT start, end, key, hash, vectors.vector FROM passages JOIN vectors \
                  ON key = passages.vector WHERE document = ? ORDER BY start",
             )?;
             for (document, fingerprint) in wanted {
                 if !is_done.exists((document.0, fingerprint.cast_signed()))? {
                     continue;
                 }
-                let (mut spans, mut vectors) = (Vec::new(), Vec::new());
-                let mut rows = passages.query([document.0])?;
+                let (mut passages, mut vectors) = (Vec::new(), Vec::new());
+                let mut rows = select.query([document.0])?;
                 while let Some(row) = rows.next()? {
-                    spans.push(row.get(0)?..row.get(1)?);
-                    vectors.extend_from_slice(row.get_ref(2)?.as_blob()?);
+                    let (span, key) = (row.get(0)?..row.get(1)?, row.get(2)?);
+                    passages.push(StoredPassage { span, key, hash: start_of(row.get(3)?) });
+                    vectors.push(row.get(4)?);
                 }
-                vectors.shrink_to_fit();
-                hear(Embedded { document, fingerprint, spans, vectors });
+                hear(Embedded { document, fingerprint, passages }, &vectors);
             }
             Ok(())
+        })
+    }
+
+    /// Gives each passage's vector with its place among `passages`. False if some are gone.
+    pub(super) fn vectors_of<'a>(
+        &self,
+        passages: impl Iterator<Item = &'a StoredPassage>,
+        mut hear: impl FnMut(usize, &[u8]),
+    ) -> Result<bool> {
+        self.with(|connection| {
+            let snapshot = connection.unchecked_transaction()?;
+            let mut select =
+                snapshot.prepare_cached("SELECT hash, vector FROM vectors WHERE key = ?")?;
+            let mut has_all = true;
+            for (place, passage) in passages.enumerate() {
+                match select.query([passage.key])?.next()? {
+                    Some(row) if start_of(row.get(0)?) == passage.hash => {
+                        hear(place, row.get_ref(1)?.as_blob()?);
+                    }
+                    _ => has_all = false,
+                }
+            }
+            Ok(has_all)
         })
     }
 
@@ -229,4 +257,8 @@ impl VectorStore {
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         work(&self.connection).map_err(|error| super::fault(&self.path, error))
     }
+}
+
+fn start_of([a, b, c, d, ..]: [u8; 16]) -> [u8; 4] {
+    [a, b, c, d]
 }

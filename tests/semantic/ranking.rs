@@ -111,3 +111,22 @@ fn meaning_finds_nothing_that_the_caller_may_not_read() {
     assert_eq!(found(&["--tenant", "shop"]), NONE);
     assert_eq!(found(&["--tenant", "farm", "--role", "owner"]), NONE);
 }
+
+#[test]
+fn more_similar_documents_that_are_hidden_or_filtered_out_crowd_out_nothing() {
+    const QUESTION: &str = "How soon is my money repaid for goods sent back?";
+    let site = Site::with(&[("help/refunds.md", page("Refunds", REFUNDS))]);
+    let alone = site.reader().search(QUESTION);
+    assert_eq!(rows(&alone["matches"], "path"), ["help/refunds.md"]);
+    // More than have their vectors read.
+    for number in 0..80 {
+        site.write(format!("cash/{number}.md"), staff_page("Cash", QUESTION));
+    }
+    let mut staff = site.staff();
+    assert_eq!(site.reader().search(QUESTION), alone);
+    let in_help = json!({"query": QUESTION, "folder": "help"});
+    assert_eq!(
+        rows(&staff.tool("search_knowledge", in_help)["matches"], "path"),
+        ["help/refunds.md"]
+    );
+}

@@ -109,3 +109,20 @@ fn damaged_vectors_are_made_again() {
     fs::write(&files(&site)[0], "Not a database, but long enough to be read as one.").unwrap();
     assert_eq!(site.reader().found(MONEY_BACK), ["refunds.md"]);
 }
+
+#[test]
+fn vectors_that_vanish_under_a_server_are_estimated_and_made_again_at_the_next_save() {
+    let site = shop();
+    let mut reader = site.reader();
+    let erased = stored(&site);
+    // As if another process had dropped them and used their rows for other passages.
+    let connection = Connection::open(&files(&site)[0]).unwrap();
+    let sql =
+        "DELETE FROM documents; UPDATE vectors SET hash = randomblob(16), vector = zeroblob(388)";
+    connection.execute_batch(sql).unwrap();
+    assert_eq!(reader.found(MONEY_BACK), ["refunds.md"]);
+
+    site.write("hours.md", page("Hours", "The doors open at nine."));
+    settle(&mut reader);
+    assert!(stored(&site).iter().any(|vector| erased.contains(vector)));
+}

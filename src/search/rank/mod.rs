@@ -56,12 +56,11 @@ pub fn rank(
 ) -> Result<Vec<Candidate>> {
     let (scores, terms) = bm25::score_all(scope, query)?;
     let named = named(scope, &query.text)?;
-    let fusion = similarities.map(Fusion::new);
+    let has_words = |doc: DocNumber| scores[doc as usize] > 0.0 || named.contains_key(&doc);
+    let allows = |doc| query.allows(doc) && admits(scope.document(doc));
+    let fusion = similarities.map(|own| Fusion::new(scope, own, has_words, allows));
     let matches = |doc: DocNumber| {
-        let is_found = scores[doc as usize] > 0.0
-            || named.contains_key(&doc)
-            || fusion.as_ref().is_some_and(|fusion| fusion.finds(doc));
-        is_found && query.allows(doc) && admits(scope.document(doc))
+        (has_words(doc) || fusion.as_ref().is_some_and(|fusion| fusion.finds(doc))) && allows(doc)
     };
     let by_language =
         |doc| if scope.language(doc) == query.language { 1.0 } else { weights::OTHER_LANGUAGE };
@@ -151,28 +150,41 @@ fn shortlist(
 ) -> Vec<DocNumber> {
     let mut size = SHORTLIST;
     loop {
-        let cut = |best: &mut Vec<(f32, DocNumber)>| {
-            best.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| by_id(scope, a.1, b.1)));
-            best.truncate(size);
-        };
-        let (mut best, mut to_beat) = (Vec::new(), f32::MIN_POSITIVE);
-        for (doc, &score) in (0..).zip(scores) {
-            if score >= to_beat && score * factor(doc) >= to_beat && matches(doc) {
-                best.push((score * factor(doc), doc));
-                if best.len() == 2 * size {
-                    cut(&mut best);
-                    to_beat = best[size - 1].0;
-                }
-            }
-        }
-        cut(&mut best);
-        let mut kept = copies.fold(&best.iter().map(|(_, doc)| *doc).collect::<Vec<_>>());
+        let best = best(scope, scores, f32::MIN_POSITIVE, size, &factor, matches);
+        let mut kept = copies.fold(&best);
         if kept.len() >= ENOUGH || best.len() < size {
             kept.truncate(SHORTLIST);
             return kept;
         }
         size *= 4;
     }
+}
+
+/// At most `size` matches, by some scores times a factor, which must reach `to_beat`. Best first.
+fn best(
+    scope: &Scope,
+    scores: &[f32],
+    mut to_beat: f32,
+    size: usize,
+    factor: impl Fn(DocNumber) -> f32,
+    matches: &dyn Fn(DocNumber) -> bool,
+) -> Vec<DocNumber> {
+    let cut = |best: &mut Vec<(f32, DocNumber)>| {
+        best.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| by_id(scope, a.1, b.1)));
+        best.truncate(size);
+    };
+    let mut best = Vec::new();
+    for (doc, &score) in (0..).zip(scores) {
+        if score >= to_beat && score * factor(doc) >= to_beat && matches(doc) {
+            best.push((score * factor(doc), doc));
+            if best.len() == 2 * size {
+                cut(&mut best);
+                to_beat = best[size - 1].0;
+            }
+        }
+    }
+    cut(&mut best);
+    best.into_iter().map(|(_, doc)| doc).collect()
 }
 
 /// Candidates with what their words' positions and spellings add to their first scores.

@@ -19,6 +19,11 @@ pub struct Reranker(Infallible);
 #[derive(Clone)]
 pub struct Vector(pub Vec<u8>);
 
+pub struct Probe;
+
+#[derive(Clone, Copy)]
+pub struct Sketch;
+
 impl ModelSource {
     pub fn load(&self, _: &dyn Fn(usize, usize)) -> Result<Model> {
         Err(self.absent())
@@ -47,6 +52,22 @@ impl Model {
     }
 
     pub fn compare(&self, _: &Vector, _: &[u8], _: impl FnMut(f32)) {
+        match self.never {}
+    }
+
+    pub fn estimate(&self, _: &Probe, _: &[Sketch], _: impl FnMut(f32)) {
+        match self.never {}
+    }
+
+    pub fn probe(&self, _: &Vector) -> Probe {
+        match self.never {}
+    }
+
+    pub fn sketch(&self, _: &[u8], _: &mut Vec<Sketch>) {
+        match self.never {}
+    }
+
+    pub fn sketches_each(&self) -> usize {
         match self.never {}
     }
 

@@ -1,15 +1,29 @@
 //! A BERT encoder, from its configuration and its safetensors weights.
 
+use std::cell::Cell;
 use std::num::NonZeroUsize;
 
+use rayon::prelude::*;
 use rten_simd::SimdUnaryOp;
-use rten_vecmath::Gelu;
 use serde::Deserialize;
 
+use super::attention::{self, Attention};
 use super::files::CONFIG;
-use super::layers::{LayerNorm, Linear, Workspace, attend};
+use super::gelu::Gelu;
+use super::linear::Linear;
+use super::norm::LayerNorm;
 use super::quantize::Quantized;
 use super::weights::Weights;
+
+/// So many tokens go through a layer together, on one thread. Their numbers stay in its cache.
+const MOST_TOKENS: usize = 8 * attention::LANES;
+/// Fewer are not worth reading the weights for on another thread.
+const LEAST_TOKENS: usize = 4;
+
+thread_local! {
+    /// Room for what a layer works out on the way. Zeroing new memory each time would take long.
+    static ROOM: Cell<Vec<f32>> = const { Cell::new(Vec::new()) };
+}
 
 /// The keys of `config.json`.
 #[derive(Deserialize)]
@@ -103,27 +117,26 @@ impl Bert {
     }
 
     /// A row for each wanted token. Those that the model has no row or position for are left out.
-    pub fn encode(&self, tokens: &[Token], wanted: Wanted) -> Vec<f32> {
+    /// The tokens are shared among so many `threads`, each of which has to read all the weights.
+    pub fn encode(&self, tokens: &[Token], wanted: Wanted, threads: usize) -> Vec<f32> {
         let Config { hidden_size: width, num_attention_heads: heads, .. } = self.config;
         let mut states = self.embed(tokens);
         if states.is_empty() {
             return states;
         }
-        let space = &mut Workspace::default();
-        let [mut projections, mut context, mut wide, mut addend] = [const { Vec::new() }; 4];
+        let share = (states.len() / width).div_ceil(threads);
+        let together = share.clamp(LEAST_TOKENS, MOST_TOKENS);
+        let mut projections = vec![0.0; 3 * states.len()];
         for (number, layer) in (1..).zip(&self.layers) {
-            layer.projections.apply(space, &states, &mut projections);
+            (states.par_chunks(together * width))
+                .zip(projections.par_chunks_mut(together * 3 * width))
+                .for_each(|(states, projections)| layer.projections.apply(states, projections));
             if wanted == Wanted::First && number == self.layers.len() {
                 states.truncate(width);
             }
-            context.resize(states.len(), 0.0);
-            attend(space, &projections, width, heads, &mut context);
-            layer.attention_output.apply(space, &context, &mut addend);
-            layer.attention_norm.apply(&mut states, &addend);
-            layer.intermediate.apply(space, &states, &mut wide);
-            Gelu {}.map_mut(&mut wide);
-            layer.output.apply(space, &wide, &mut addend);
-            layer.output_norm.apply(&mut states, &addend);
+            let attention = Attention { projections: &projections, width, heads };
+            (states.par_chunks_mut(together * width).enumerate())
+                .for_each(|(part, states)| layer.apply(attention, part * together, states));
         }
         states
     }
@@ -142,6 +155,24 @@ impl Bert {
 }
 
 impl Layer {
+    /// Turns the states of some tokens, from the `first` on, into those for the next layer.
+    fn apply(&self, attention: Attention, first: usize, states: &mut [f32]) {
+        let wide = states.len() / attention.width * self.intermediate.outputs();
+        let mut room = ROOM.take();
+        room.resize(room.len().max(2 * states.len() + wide), 0.0);
+        let (context, rest) = room.split_at_mut(states.len());
+        let (addend, rest) = rest.split_at_mut(states.len());
+        let wide = &mut rest[..wide];
+        attention.apply(first, context);
+        self.attention_output.apply(context, addend);
+        self.attention_norm.apply(states, addend);
+        self.intermediate.apply(states, wide);
+        Gelu.map_mut(wide);
+        self.output.apply(wide, addend);
+        self.output_norm.apply(states, addend);
+        ROOM.set(room);
+    }
+
     fn load(config: &Config, weights: &Weights, name: &str) -> Result<Self, String> {
         let Config { hidden_size: width, intermediate_size: wide, .. } = *config;
         // Dense layers that read the same input are joined into one.

@@ -4,6 +4,8 @@ use rten_simd::{Isa, SimdOp};
 use rten_vecmath::MinMax;
 
 const MIDDLE: u8 = 128;
+/// For a row of zeros.
+const LEAST_STEP: f32 = 1e-9;
 
 /// A number is its level times its row's step.
 pub struct Quantized {
@@ -14,10 +16,16 @@ pub struct Quantized {
 impl Quantized {
     /// Each row's largest number gets the level `top`, or its negative.
     pub fn new(rows: &[f32], width: usize, top: i8) -> Self {
+        Self::with_steps(rows, width, |row| {
+            let (least, most) = MinMax::new(row).dispatch();
+            most.max(-least) / f32::from(top)
+        })
+    }
+
+    pub fn with_steps(rows: &[f32], width: usize, step_of: impl Fn(&[f32]) -> f32) -> Self {
         let mut levels = Vec::with_capacity(rows.len());
         let round = |row| {
-            let (least, most) = MinMax::new(row).dispatch();
-            let step = most.max(-least).max(f32::EPSILON) / f32::from(top);
+            let step = step_of(row).max(LEAST_STEP);
             append(row, step, MIDDLE, &mut levels);
             step
         };

@@ -21,9 +21,8 @@ fn downloaded(name: &str) -> Files {
 /// `expected` has the first components in thousandths. Rounding to 8 bits moves each by a few.
 #[track_caller]
 fn assert_starts_with(vector: &Vector, expected: [i16; 16]) {
-    let (step, levels) = vector.0.split_first_chunk().unwrap();
-    let component = |level: u8| f32::from(level.cast_signed()) * f32::from_le_bytes(*step) * 1000.0;
-    let found: Vec<_> = levels[..16].iter().map(|&level| component(level) as i16).collect();
+    let components = Vector::components(&vector.0);
+    let found: Vec<_> = components[..16].iter().map(|own| (own * 1000.0) as i16).collect();
     let error: i16 = found.iter().zip(expected).map(|(a, b)| (a - b).abs()).sum();
     assert!(error <= 4 * 16, "{found:?} is not {expected:?}");
 }

@@ -52,8 +52,10 @@ impl Reranker {
     /// The raw logit for each passage, whatever the others are. The default model gives about 8 to
     /// a clear answer and -11 to what is unrelated. Uses all cores.
     pub fn scores(&self, query: &str, passages: &[&str]) -> Vec<f32> {
-        // The kernels share out their work, which costs least from inside the pool.
-        rayon::scope(|_| passages.par_iter().map(|passage| self.score(query, passage)).collect())
+        let threads = rayon::current_num_threads().div_ceil(passages.len().max(1));
+        let score = |passage: &&str| self.score(query, passage, threads);
+        // The layers share out their work, which costs least from inside the pool.
+        rayon::scope(|_| passages.par_iter().with_max_len(1).map(score).collect())
     }
 
     /// The two-letter codes of the languages that it was trained on. Empty for all.
@@ -62,8 +64,8 @@ impl Reranker {
     }
 
     /// A pair that the tokenizer refuses comes last.
-    fn score(&self, query: &str, passage: &str) -> f32 {
-        let state = self.bert.encode(&self.tokenizer.pair(query, passage), Wanted::First);
+    fn score(&self, query: &str, passage: &str, threads: usize) -> f32 {
+        let state = self.bert.encode(&self.tokenizer.pair(query, passage), Wanted::First, threads);
         if state.is_empty() {
             return f32::MIN;
         }

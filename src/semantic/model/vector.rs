@@ -17,6 +17,13 @@ impl Vector {
         Self(step.into_iter().chain(levels.into_iter().map(i8::cast_unsigned)).collect())
     }
 
+    /// Those of a vector as it is kept.
+    pub(super) fn components(kept: &[u8]) -> Vec<f32> {
+        let Some((step, levels)) = kept.split_first_chunk() else { return Vec::new() };
+        let step = f32::from_le_bytes(*step);
+        levels.iter().map(|level| f32::from(level.cast_signed()) * step).collect()
+    }
+
     /// Gives the cosine with each of some vectors that lie end to end.
     pub(super) fn cosines(&self, others: &[u8], hear: impl FnMut(f32)) {
         Cosines { own: &self.0, others, hear }.dispatch();

@@ -1,6 +1,7 @@
 //! Downloading, keeping and refusing models, with a tiny one from a hub on loopback.
 
 mod hub;
+mod order;
 mod tiny;
 
 use std::fs;
