@@ -8,7 +8,7 @@ use crate::text::clip;
 const CONTEXT_CHARACTERS: usize = 120;
 
 /// How many passages it reads of each of the first documents. Each takes some milliseconds.
-pub const PASSAGES: [usize; 5] = [3, 3, 2, 1, 1];
+pub const PASSAGES: [usize; 4] = [2, 2, 1, 1];
 
 /// `hits` are those of the first candidates. Returns the log-odds that the best passage answers.
 pub fn rerank(
