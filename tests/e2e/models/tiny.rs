@@ -2,19 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use crate::support::*;
-
-const WIDTH: usize = 32;
-const POSITIONS: usize = 64;
+use serde_json::json;
 
 /// Its files by their names.
 pub fn files() -> BTreeMap<String, Vec<u8>> {
+    files_of(32, 64, [])
+}
+
+/// Of a model that knows the letters, and these words whole.
+pub fn files_of<'a>(
+    width: usize,
+    positions: usize,
+    words: impl IntoIterator<Item = &'a str>,
+) -> BTreeMap<String, Vec<u8>> {
     let letters = ('a'..='z').flat_map(|letter| [letter.to_string(), format!("##{letter}")]);
-    let words = ["[UNK]", "[CLS]", "[SEP]"].map(str::to_owned).into_iter().chain(letters);
-    let vocabulary: BTreeMap<String, usize> = words.zip(0..).collect();
+    let tokens = ["[UNK]", "[CLS]", "[SEP]"].into_iter().chain(words).map(str::to_owned);
+    let mut vocabulary = BTreeMap::new();
+    for token in tokens.chain(letters) {
+        let number = vocabulary.len();
+        vocabulary.entry(token).or_insert(number);
+    }
     let config = json!({
-        "model_type": "bert", "hidden_size": WIDTH, "intermediate_size": WIDTH,
-        "max_position_embeddings": POSITIONS, "layer_norm_eps": 1e-12, "num_attention_heads": 2,
+        "model_type": "bert", "hidden_size": width, "intermediate_size": width,
+        "max_position_embeddings": positions, "layer_norm_eps": 1e-12, "num_attention_heads": 2,
         "num_hidden_layers": 1, "type_vocab_size": 2, "vocab_size": vocabulary.len(),
     });
     let tokenizer = json!({
@@ -30,11 +40,11 @@ pub fn files() -> BTreeMap<String, Vec<u8>> {
     BTreeMap::from([
         ("config.json".to_owned(), config.to_string().into()),
         ("tokenizer.json".to_owned(), tokenizer.to_string().into()),
-        ("model.safetensors".to_owned(), weights(vocabulary.len())),
+        ("model.safetensors".to_owned(), weights(width, positions, vocabulary.len())),
     ])
 }
 
-fn weights(words: usize) -> Vec<u8> {
+fn weights(width: usize, positions: usize, words: usize) -> Vec<u8> {
     let (mut header, mut data, mut random) = (json!({}), Vec::new(), fastrand::Rng::with_seed(1));
     let mut add = |name: String, shape: &[usize], middle: f32, spread: f32| {
         let start = data.len();
@@ -44,19 +54,19 @@ fn weights(words: usize) -> Vec<u8> {
         header[name] = json!({"dtype": "F32", "shape": shape, "data_offsets": [start, data.len()]});
     };
     for (table, rows, spread) in
-        [("word", words, 1.0), ("position", POSITIONS, 0.01), ("token_type", 2, 0.01)]
+        [("word", words, 1.0), ("position", positions, 0.01), ("token_type", 2, 0.01)]
     {
-        add(format!("embeddings.{table}_embeddings.weight"), &[rows, WIDTH], 0.0, spread);
+        add(format!("embeddings.{table}_embeddings.weight"), &[rows, width], 0.0, spread);
     }
     for norm in ["embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output"] {
-        add(format!("{norm}.LayerNorm.weight"), &[WIDTH], 1.0, 0.0);
-        add(format!("{norm}.LayerNorm.bias"), &[WIDTH], 0.0, 0.0);
+        add(format!("{norm}.LayerNorm.weight"), &[width], 1.0, 0.0);
+        add(format!("{norm}.LayerNorm.bias"), &[width], 0.0, 0.0);
     }
     let attention = ["self.query", "self.key", "self.value", "output.dense"];
     let others = ["intermediate.dense", "output.dense"].map(str::to_owned);
     for dense in attention.map(|part| format!("attention.{part}")).into_iter().chain(others) {
-        add(format!("encoder.layer.0.{dense}.weight"), &[WIDTH, WIDTH], 0.0, 0.05);
-        add(format!("encoder.layer.0.{dense}.bias"), &[WIDTH], 0.0, 0.0);
+        add(format!("encoder.layer.0.{dense}.weight"), &[width, width], 0.0, 0.05);
+        add(format!("encoder.layer.0.{dense}.bias"), &[width], 0.0, 0.0);
     }
     let header = header.to_string();
     [&(header.len() as u64).to_le_bytes(), header.as_bytes(), &data].concat()
