@@ -9,6 +9,8 @@ use etcetera::BaseStrategy;
 
 use crate::model::{TextHash, slug};
 use crate::text::is_hex;
+#[cfg(windows)]
+use crate::windows::without_verbatim_prefix as plain;
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -264,9 +266,8 @@ pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize().map(plain)
 }
 
+#[cfg(unix)]
 fn plain(path: PathBuf) -> PathBuf {
-    #[cfg(windows)]
-    let path = crate::windows::without_verbatim_prefix(path);
     path
 }
 
