@@ -11,6 +11,7 @@ pub fn bench<'a>(suite: &mut Suite, fixture: &'a Fixture) {
     };
     time("index", &|_| None);
     time("status", &|_| None);
+    time("list", &|_| None);
     time("search", &|turn| Some(fixture.question(turn)));
     time("read", &|turn| Some(&fixture.citation(turn).uri));
     time("history", &|turn| Some(&fixture.citation(turn).uri));

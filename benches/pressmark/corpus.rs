@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use crate::support::{Generator, Workspace};
+use crate::support::{Generator, Shape, Workspace};
 
 const GENERATED_SIZES: [usize; 2] = [300, 10_000];
 /// Without its `pressmark.toml` a folder is one tenant, which every benchmark can read.
@@ -11,6 +11,7 @@ const NOT_COPIED: [&str; 3] = [".git", "node_modules", "pressmark.toml"];
 
 pub enum Corpus<'a> {
     Generated { generator: &'a Generator, documents: usize },
+    Shaped { generator: &'a Generator, name: &'static str, shape: Shape },
     Folder(PathBuf),
 }
 
@@ -21,9 +22,14 @@ impl<'a> Corpus<'a> {
         generated.into_iter().chain(folder)
     }
 
+    pub fn shapes(generator: &'a Generator) -> [Self; Shape::ALL.len()] {
+        Shape::ALL.map(|(name, shape)| Self::Shaped { generator, name, shape })
+    }
+
     pub fn name(&self) -> String {
         match self {
             Self::Generated { documents, .. } => format!("generated-{documents}"),
+            Self::Shaped { name, .. } => (*name).to_owned(),
             Self::Folder(_) => "folder".to_owned(),
         }
     }
@@ -35,6 +41,7 @@ impl<'a> Corpus<'a> {
             Self::Generated { generator, documents } => {
                 generator.write(&workspace.docs(), 0..*documents)
             }
+            Self::Shaped { generator, shape, .. } => shape.write(generator, &workspace.docs()),
             Self::Folder(path) => copy_folder(path, &workspace.docs())
                 .unwrap_or_else(|error| panic!("cannot copy {}: {error}", path.display())),
         }

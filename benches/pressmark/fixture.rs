@@ -64,6 +64,9 @@ impl<'a> Fixture<'a> {
             Corpus::Generated { generator, documents } => {
                 generator.english_questions(0..*documents).take(MAX_SAMPLES).collect()
             }
+            Corpus::Shaped { generator, shape, .. } => {
+                generator.english_questions(0..shape.pages()).take(MAX_SAMPLES).collect()
+            }
             Corpus::Folder(_) => self.questions_from_titles(),
         })
     }

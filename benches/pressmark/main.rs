@@ -1,7 +1,7 @@
 //! Times every feature through the real binary, as a host or a person would use it.
 //!
 //! ```text
-//! cargo bench --bench pressmark                 # everything, on two generated corpora
+//! cargo bench --bench pressmark                 # everything, on generated corpora
 //! cargo bench --bench pressmark -- 10000/search # those whose name matches
 //! PRESSMARK_BENCH_FOLDER=~/docs cargo bench --bench pressmark -- folder/
 //! ```
@@ -14,6 +14,7 @@ mod changes;
 mod commands;
 mod corpus;
 mod fixture;
+mod formats;
 mod large_document;
 mod page;
 mod reading;
@@ -28,7 +29,7 @@ use criterion::Criterion;
 
 use corpus::Corpus;
 use fixture::Fixture;
-use support::Generator;
+use support::{Generator, Request};
 use timing::Suite;
 
 fn main() {
@@ -52,6 +53,14 @@ fn main() {
         page::bench(&mut suite, &fixture);
         changes::bench(&mut suite, &corpus, &generator);
     }
+    for corpus in Corpus::shapes(&generator) {
+        let fixture = Fixture::new(&corpus);
+        let mut suite = Suite::new(&mut criterion, &corpus.name());
+        startup::bench(&mut suite, &fixture);
+        let question = |turn| Request::search(fixture.question(turn));
+        suite.time_requests("search/question", || fixture.serve(), question);
+    }
+    formats::bench(&mut Suite::new(&mut criterion, "html-files"), &generator);
     large_document::bench(&mut Suite::new(&mut criterion, "large-document"), &generator);
     criterion.final_summary();
 }

@@ -16,6 +16,13 @@ pub fn bench(suite: &mut Suite, fixture: &Fixture) {
 
     time("tools/list", &|_| Request::new("tools/list", json!({})));
     time("tools/list_documents", &|_| Request::tool("list_documents", json!({})));
+    time("tools/list-newest", &|_| Request::tool("list_documents", json!({"sort": "newest"})));
+    time("tools/list-by-date", &|_| {
+        Request::tool("list_documents", json!({"where": ["date>=2020-01-01"]}))
+    });
+    time("tools/read-by-path", &|turn| {
+        Request::tool("read_document", json!({"uri": cited(turn).path}))
+    });
     for tool in ["read_document", "document_history"] {
         time(&format!("tools/{tool}"), &|turn| {
             Request::tool(tool, json!({"uri": cited(turn).uri}))

@@ -19,6 +19,10 @@ pub fn bench(suite: &mut Suite, fixture: &Fixture) {
     search("question", &|turn| json!({"query": question(turn)}));
     search("20-matches", &|turn| json!({"query": question(turn), "limit": 20}));
     search("phrase", &|turn| json!({"query": quoted(&fixture.citation(turn).title)}));
+    search(
+        "word-start",
+        &|turn| json!({"query": format!("{}*", fixture.citation(turn).title.chars().take(4).collect::<String>())}),
+    );
     search("typo", &|turn| json!({"query": misspelt(question(turn))}));
     search("2000-characters", &|turn| json!({"query": longest_query((turn..).map(question))}));
     search(

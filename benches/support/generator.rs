@@ -7,7 +7,7 @@ use std::thread;
 
 use fastrand::Rng;
 
-use super::language::Language;
+use super::language::{Language, OTHER_FUNCTION_WORDS};
 use super::page::Page;
 use super::workspace::write_file;
 
@@ -25,12 +25,17 @@ const SIZE_SPREAD: f64 = 0.9;
 pub struct Generator {
     english: Language,
     chinese: Language,
+    others: [Language; OTHER_FUNCTION_WORDS.len()],
 }
 
 impl Generator {
     pub fn seeded() -> Self {
         let mut rng = Rng::with_seed(SEED);
-        Self { english: Language::english(&mut rng), chinese: Language::chinese(&mut rng) }
+        Self {
+            english: Language::english(&mut rng),
+            chinese: Language::chinese(&mut rng),
+            others: OTHER_FUNCTION_WORDS.map(|words| Language::spaced(&mut rng, words, 10_000)),
+        }
     }
 
     /// Writes the documents with these numbers below `folder`, on every core.
@@ -62,6 +67,15 @@ impl Generator {
     pub fn text_of_size(&self, number: usize, bytes: usize) -> String {
         let staff_only = number % STAFF_ONLY_ONE_IN == 1;
         self.page(number).markdown(bytes, staff_only)
+    }
+
+    /// A few lines. Every other one is in a language that the other documents lack.
+    pub fn note_in_any_language(&self, number: usize) -> String {
+        let page = match number % 2 {
+            0 => self.page(number),
+            _ => Page::new(&self.others[number / 2 % self.others.len()], rng_of(number)),
+        };
+        page.markdown(0, false)
     }
 
     /// A question about each English document among `numbers`.

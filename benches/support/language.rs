@@ -4,6 +4,17 @@ use fastrand::Rng;
 
 const ENGLISH_FUNCTION_WORDS: &str = "the of to and a in is for you that with on it as are this \
     be or can by your from an if not when will use each all have must after which more only";
+/// Of German, French, Spanish, Italian, Portuguese, Dutch, Swedish and Turkish.
+pub const OTHER_FUNCTION_WORDS: [&str; 8] = [
+    "der die und das ist nicht mit für ein eine von zu auf wird oder",
+    "le la les et des une est pour dans que avec sur pas être à",
+    "el la los las de que y una para con por es del más está",
+    "il di che la per una con non sono della gli più è anche",
+    "o de que e não uma para com os são mais está você também",
+    "de het een en van is niet met voor zijn wordt dat ook naar",
+    "och att det är som en för med inte på av till den också",
+    "ve bir bu için ile değil olarak daha çok gibi veya her ama",
+];
 const CHINESE_FUNCTION_WORDS: &str = "的 是 在 和 了 可以 如果 我们 需要 这个 或者 以及 之后";
 const CHINESE_CHARACTERS: &str = "服务数据文件配置用户系统网络安全管理订单退款发货支付账号密码\
     权限版本更新删除创建查询存储备份恢复监控日志错误请求响应时间地址产品价格合同审批流程规则客商品库";
@@ -25,8 +36,12 @@ pub struct Language {
 }
 
 impl Language {
-    /// Pronounceable words among real function words. As in English, frequent words are short.
     pub fn english(rng: &mut Rng) -> Self {
+        Self::spaced(rng, ENGLISH_FUNCTION_WORDS, 200_000)
+    }
+
+    /// Pronounceable words among real function words. As in English, frequent words are short.
+    pub fn spaced(rng: &mut Rng, function_words: &'static str, vocabulary: usize) -> Self {
         let word = |rank: usize| {
             let syllables = 1 + usize::from(rank >= 300) + usize::from(rank >= 20_000);
             let mut word = String::new();
@@ -37,8 +52,8 @@ impl Language {
             word + pick(rng, &ENDINGS)
         };
         Self {
-            function_words: ENGLISH_FUNCTION_WORDS.split(' ').collect(),
-            content_words: (0..200_000).map(word).collect(),
+            function_words: function_words.split(' ').collect(),
+            content_words: (0..vocabulary).map(word).collect(),
             space: " ",
             full_stop: ". ",
         }
