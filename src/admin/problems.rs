@@ -18,7 +18,8 @@ pub fn in_files(view: &View) -> Vec<Problem> {
         "it has over {MAX_DISTINCT_WORDS} distinct words, and search misses the later ones. Split it \
          into smaller files"
     );
-    let partial = view.snapshot.partly_indexed().filter_map(|key| view.catalog.get(key));
+    let partial =
+        view.snapshot.partly_indexed(&view.catalog).filter_map(|key| view.catalog.get(key));
     problems.extend(partial.map(|document| Problem::new(&*document.path, &too_varied)));
     let holders = LazyCell::new(|| -> HashMap<_, _> {
         let present = view.catalog.documents().filter(|document| document.has_file());

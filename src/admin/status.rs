@@ -117,7 +117,7 @@ impl Library {
             documents: tenants.iter().map(|tenant| tenant.documents).sum(),
             staff_only: tenants.iter().map(|tenant| tenant.staff_only).sum(),
             deleted: catalog.documents().filter(|document| document.is_gone()).count(),
-            last_change: catalog.documents().map(|document| document.changed_at).max(),
+            last_change: catalog.last_change,
             servers: servers.len(),
             semantic: EmbeddingStatus::all(
                 &self.indexer.index_dir,

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use super::LiveLibrary;
 use crate::access::Caller;
 use crate::model::{Document, DocumentKey};
-use crate::sync::View;
+use crate::sync::{Unchecked, View};
 
 pub struct Follower {
     library: Arc<LiveLibrary>,
@@ -74,7 +74,16 @@ impl Follower {
             }
             (old, is_shown) => old.is_some() != is_shown,
         };
-        now.catalog.documents().filter(has_changed).map(|document| document.key).collect()
+        let suspects = match (&before.unchecked, &now.unchecked) {
+            (Unchecked::Some(old), Unchecked::Some(new))
+                if !is_renamed && old_shelf.grant() == new_shelf.grant() =>
+            {
+                let unchecked = old.iter().chain(new).filter_map(|&key| now.catalog.get(key));
+                now.catalog.documents_since(&before.catalog).chain(unchecked).collect()
+            }
+            _ => Vec::from_iter(now.catalog.documents()),
+        };
+        suspects.into_iter().filter(has_changed).map(|document| document.key).collect()
     }
 }
 

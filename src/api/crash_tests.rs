@@ -1,5 +1,4 @@
-//! An update is stopped at each write to the search index, all of which come after the store's
-//! commit.
+//! An update is stopped at each write to the search index.
 
 use std::fs;
 use std::path::Path;

@@ -69,6 +69,10 @@ impl<'a> Shelf<'a> {
         Self { context, grant, derived, view, caller, queue }
     }
 
+    pub(super) fn grant(&self) -> Option<&Grant> {
+        self.grant.as_ref()
+    }
+
     /// The caller's grant, if it opens a document.
     fn grant_for(&self, document: &Document) -> Option<&Grant> {
         self.grant.as_ref().filter(|grant| grant.opens(document) && self.view.is_checked(document))
@@ -178,18 +182,11 @@ impl<'a> Shelf<'a> {
 
     /// In the order of their IDs.
     pub(crate) fn documents(&self) -> &[Arc<Document>] {
-        let sort = || {
-            let mut documents: Vec<_> = self
-                .view
-                .catalog
-                .documents()
-                .filter(|document| self.shows(document))
-                .cloned()
-                .collect();
-            documents.sort_by(|a, b| a.id.cmp(&b.id));
-            documents
+        let shown = || {
+            let all = self.view.catalog.documents_by_id();
+            all.filter(|document| self.shows(document)).cloned().collect()
         };
-        self.derived.as_ref().map_or(&[], |derived| derived.by_id.get_or_init(sort))
+        self.derived.as_ref().map_or(&[], |derived| derived.by_id.get_or_init(shown))
     }
 
     /// For a caller who may know of every file in their tenant's folder.

@@ -3,8 +3,6 @@
 //! A save stores its whole text, which is therefore quick to read. Afterwards the text before it is
 //! replaced by its difference. Only a whole text becomes a base, so a chain never forms a loop.
 
-use foldhash::HashSet;
-
 use super::connections::Purpose;
 use super::{PackedText, Store, Transaction};
 use crate::Result;
@@ -54,10 +52,14 @@ impl Store {
         let due: Vec<_> = store.with(|connection| {
             connection.prepare(DUE)?.query_map([], |row| row.get(0).map(DocumentKey))?.collect()
         })?;
-        let current: HashSet<_> = catalog.documents().map(|document| document.hash).collect();
+        let is_current = |hash: &TextHash| -> Result<bool> {
+            let mut holders =
+                store.pins_of(hash)?.into_iter().filter_map(|(key, _)| catalog.get(key));
+            Ok(holders.any(|document| document.hash == *hash))
+        };
         for document in due {
             for [old, next] in store.latest_whole_texts(document)?.array_windows() {
-                if old != next && !current.contains(old) {
+                if old != next && !is_current(old)? {
                     transaction.store_against(old, next)?;
                 }
             }

@@ -114,7 +114,8 @@ fn document(row: &Row) -> Result<Document> {
     })
 }
 
-pub const PUT_DOCUMENT: &str = "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, \
+/// With `OR REPLACE`, SQLite would copy every page that a row touches, to undo that row alone.
+pub const PUT_DOCUMENT: &str = "INSERT OR FAIL INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, \
     ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 /// `insert` is [`PUT_DOCUMENT`].

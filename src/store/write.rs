@@ -31,9 +31,11 @@ impl Transaction<'_> {
     pub fn put_documents(&self, documents: &[Arc<Document>]) -> Result<()> {
         self.store.with(|connection| {
             let mut insert = connection.prepare_cached(rows::PUT_DOCUMENT)?;
-            documents
-                .iter()
-                .try_for_each(|document| rows::put_document(&mut insert, document, self.sequence))
+            let mut delete = connection.prepare_cached("DELETE FROM documents WHERE key = ?")?;
+            documents.iter().try_for_each(|document| {
+                delete.execute([document.key.0])?;
+                rows::put_document(&mut insert, document, self.sequence)
+            })
         })
     }
 

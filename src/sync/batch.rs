@@ -28,8 +28,6 @@ pub struct Batch<'a> {
     /// By the clock, whereas an import sets `now` to each commit's date.
     started: Timestamp,
     next_key: DocumentKey,
-    /// A file that claims to be older than the last change was copied here with its date.
-    last_change: Option<Timestamp>,
 }
 
 /// How a batch ends.
@@ -62,7 +60,6 @@ impl<'a> Batch<'a> {
         settings: &'a Settings,
     ) -> Result<Self> {
         let catalog = &cache.catalog;
-        let last_change = catalog.documents().map(|document| document.changed_at).max();
         let transaction = store.begin()?;
         let mut batch = Self {
             store,
@@ -74,7 +71,6 @@ impl<'a> Batch<'a> {
             now: date::now(),
             started: Timestamp::now(),
             next_key: catalog.next_key(),
-            last_change,
         };
         if rules.source != cache.rules.source {
             batch.follow_rules()?;
@@ -145,7 +141,7 @@ impl<'a> Batch<'a> {
         &mut self,
         path: &str,
         continues: Option<DocumentKey>,
-        content: Content,
+        content: &Content,
     ) -> Result<Option<DocumentKey>> {
         let Some(tenant) = Tenant::of(&self.settings.tenants, path) else { return Ok(None) };
         // Only an import gives a document several versions in one batch.
@@ -171,8 +167,8 @@ impl<'a> Batch<'a> {
             size: content.text.len() as u64,
             changed_at: old
                 .filter(|_| !is_edit)
-                .map_or_else(|| self.date_of(&content), |old| old.changed_at),
-            facts: content.facts,
+                .map_or_else(|| self.date_of(content), |old| old.changed_at),
+            facts: content.facts.clone(),
             access: old.map_or_else(|| Access::default().shared(), |old| old.access.clone()),
             public_since: old
                 .and_then(|old| old.public_since)
@@ -186,10 +182,12 @@ impl<'a> Batch<'a> {
             self.transaction.hide_as_source(source, &content.hash)?;
         }
         if is_edit {
-            self.transaction.put_text(
-                &content.hash,
-                &content.packed.unwrap_or_else(|| PackedText::new(&content.text)),
-            )?;
+            match &content.packed {
+                Some(packed) => self.transaction.put_text(&content.hash, packed)?,
+                None => {
+                    self.transaction.put_text(&content.hash, &PackedText::new(&content.text))?
+                }
+            }
         }
         let key = document.key;
         if is_edit || old.is_some_and(|old| old.local_path() != document.local_path()) {
@@ -215,8 +213,10 @@ impl<'a> Batch<'a> {
             .modified
             .and_then(|time| Timestamp::try_from(time).ok())
             .map(|time| date::from_second(time.as_second()));
+        // A file that claims to be older than the last change was copied here with its date.
+        let last_change = self.cache.catalog.last_change;
         let plausible = modified
-            .filter(|&time| time <= self.now && self.last_change.is_none_or(|last| time >= last));
+            .filter(|&time| time <= self.now && last_change.is_none_or(|last| time >= last));
         content.committed.filter(|&time| time <= self.now).or(plausible).unwrap_or(self.now)
     }
 }

@@ -103,7 +103,7 @@ impl Replay<'_> {
             let continues = moved
                 .or_else(|| self.at.get(path).copied())
                 .or_else(|| self.returning(newcomer, &content));
-            let Some(key) = self.batch.put(path, continues, content)? else { continue };
+            let Some(key) = self.batch.put(path, continues, &content)? else { continue };
             if continues.is_none() {
                 self.hide_as_origin(key, change.from.as_deref(), blob);
             }

@@ -85,7 +85,7 @@ impl Indexer {
         let Self { store, cache, scanner, search, .. } = self;
         let (plan, ()) = rayon::join(
             || cache.refresh(store).and_then(|_| Plan::new(work, store, cache, scanner)),
-            || search.warm(),
+            || search.refresh(),
         );
         let mut plan = self.with_conversions(plan?, progress);
         while !(plan.is_done()
@@ -103,12 +103,7 @@ impl Indexer {
                 plan = self.with_conversions(plan, progress);
             }
             if !plan.is_done() {
-                let (total, done) = (plan.files_left(), std::cell::Cell::new(0));
-                let advance = || progress(Stage::Reading, done.replace(done.get() + 1) + 1, total);
-                let before = self.cache.catalog.sequence;
-                let Self { scanner, store, conversions, cache, .. } = self;
-                plan.run_round(scanner, store, conversions, cache, &advance)?;
-                self.commits += self.cache.catalog.sequence - before;
+                self.run_round(&mut plan, progress)?;
                 self.note(&plan);
             }
             if let Some(handover) = self.handover.as_ref().filter(|_| plan.is_done()) {
@@ -116,10 +111,28 @@ impl Indexer {
                 self.handover = None;
                 self.note(&plan);
             }
-            self.update_search(progress)?;
+            if !self.search.is_current(&self.cache.catalog) {
+                self.update_search(progress)?;
+            }
         }
         self.scanner.use_git_dates(false);
         self.keep_findings(plan);
+        Ok(())
+    }
+
+    /// Commits the next part of a plan. Its texts are indexed while they are in memory.
+    fn run_round(&mut self, plan: &mut Plan, progress: Progress) -> Result<()> {
+        let (total, done) = (plan.files_left(), std::cell::Cell::new(0));
+        let advance = || progress(Stage::Reading, done.replace(done.get() + 1) + 1, total);
+        let before = self.cache.catalog.sequence;
+        let Self { scanner, store, conversions, cache, search, .. } = self;
+        search.update_during(plan.bytes_left(), |feed| {
+            plan.run_round(scanner, store, conversions, cache, feed, &advance)?;
+            // If it fails, the log keeps all that it has, and the next commit tries again.
+            store.checkpoint_if_due().unwrap_or_else(|error| tracing::warn!("{error}"));
+            Ok(cache.catalog.clone())
+        })?;
+        self.commits += self.cache.catalog.sequence - before;
         Ok(())
     }
 
@@ -154,32 +167,26 @@ impl Indexer {
     /// The caller holds the writer's lock.
     pub fn update_search(&mut self, progress: Progress) -> Result<()> {
         let texts = |document: &_| self.store.current_text(document);
-        std::thread::scope(|scope| {
-            // If it fails, the log keeps all that it has, and the next commit tries again.
-            scope.spawn(|| {
-                self.store.checkpoint_if_due().unwrap_or_else(|error| tracing::warn!("{error}"))
-            });
-            self.search.update(&self.cache.catalog, &texts, &|done, total| {
-                progress(Stage::Indexing, done, total)
-            })
-        })
+        let progress = |done, total| progress(Stage::Indexing, done, total);
+        self.search.update(&self.cache.catalog, &texts, &progress)
     }
 
     /// Compacting and merging are left until the answer is out.
     pub fn tidy(&mut self) -> Result<()> {
-        if self.store.needs_compacting()? {
-            let _writing = self.index_dir.lock_for_writing()?;
-            // A process that has committed since then does it itself.
-            if self.store.sequence()? == self.cache.catalog.sequence {
-                let outcome = self.store.compact(&self.cache.catalog);
-                outcome.unwrap_or_else(|error| tracing::warn!("{error}"));
-            }
+        let catalog = &self.cache.catalog;
+        let needs_compacting = self.store.needs_compacting()?;
+        if !needs_compacting && !self.search.needs_merging(catalog) {
+            return Ok(());
         }
-        if self.search.needs_merging() {
-            let _writing = self.index_dir.lock_for_writing()?;
-            self.search.merge()?;
+        let _writing = self.index_dir.lock_for_writing()?;
+        // A process that has committed since then does it itself.
+        if self.store.sequence()? != catalog.sequence {
+            return Ok(());
         }
-        Ok(())
+        if needs_compacting {
+            self.store.compact(catalog).unwrap_or_else(|error| tracing::warn!("{error}"));
+        }
+        self.search.merge(catalog, &|document| self.store.current_text(document))
     }
 
     /// What can be served after a sync that ended so.

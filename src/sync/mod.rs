@@ -28,4 +28,4 @@ pub use indexer::Indexer;
 pub use plan::{Cause, Plan, Work};
 pub use queue::SyncQueue;
 pub use thread::IndexerThread;
-pub use view::{Derived, View};
+pub use view::{Derived, Unchecked, View};

@@ -241,6 +241,10 @@ impl Plan {
         self.suspects.len()
     }
 
+    pub fn bytes_left(&self) -> u64 {
+        self.suspects.iter().map(|file| file.size).sum()
+    }
+
     /// Whether the catalog cache's access may be wider than the folder's rules allow.
     pub fn changes_rules(&self, cache: &CatalogCache) -> bool {
         self.rules.source != cache.rules.source

@@ -10,7 +10,8 @@ use super::reader::{Reader, cost};
 use super::{CatalogCache, Cause, Plan};
 use crate::Result;
 use crate::folder::{Listed, Scanner, Unread};
-use crate::model::{DocumentKey, Presence, Problem};
+use crate::model::{Document, DocumentKey, Presence, Problem};
+use crate::search::Feed;
 use crate::store::Store;
 
 /// A round takes a few seconds at most, so that other processes get their turn and a crash loses
@@ -18,15 +19,15 @@ use crate::store::Store;
 const ROUND_BYTES: u64 = 256 << 20;
 
 impl Plan {
-    /// Commits the next part of the plan. The caller holds the writer's lock. `progress` hears of
-    /// each file read.
-    /// After a failure the plan is of no more use.
+    /// Commits the next part of the plan. The caller holds the writer's lock. `feed` gets the new
+    /// texts, and `progress` hears of each file read. After a failure the plan is of no more use.
     pub fn run_round(
         &mut self,
         scanner: &Scanner,
         store: &Store,
         conversions: &Conversions,
         cache: &mut CatalogCache,
+        mut feed: Feed,
         progress: &dyn Fn(),
     ) -> Result<()> {
         conversions.store(&self.suspects, store)?;
@@ -63,7 +64,13 @@ impl Plan {
                 Ok(content) => {
                     let continues = known.or(matches.claim_of(path));
                     release_new_edition(&mut batch, &matches, continues, &content);
-                    return batch.put(path, continues, content).map(drop);
+                    let put = batch.put(path, continues, &content)?.and_then(|key| batch.get(key));
+                    let is_news = |new: &&Document| {
+                        !cache.catalog.is_current(new.key, new.fingerprint().get())
+                    };
+                    if let Some(document) = put.filter(is_news) {
+                        feed.add(document, content.text);
+                    }
                 }
                 Err(Unread::Missing) => {
                     known.into_iter().for_each(|key| batch.set_presence(key, gone))
@@ -82,6 +89,7 @@ impl Plan {
             }
             Ok(())
         })?;
+        drop(feed);
         // Git may have begun while the files were read.
         ending.wait = wait_before_publishing(scanner.root(), &self.rules, cache, &[]).or(self.wait);
         let delta = batch.commit(&ending)?;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{LazyLock, OnceLock};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use frostem::{Algorithm, Stemmer};
 use whatlang::{Detector, Lang};
 
@@ -178,8 +178,6 @@ impl Language {
     /// A wrong guess costs only inflections, since queries are stemmed in every document's
     /// language.
     pub fn guess(sample: &str) -> Guess {
-        static DETECTOR: LazyLock<Detector> =
-            LazyLock::new(|| Detector::with_allowlist(LANGUAGES.map(|(lang, ..)| lang).to_vec()));
         // Technical text in these scripts has more Latin letters than its own.
         let glyphs: String =
             if sample.is_ascii() { String::new() } else { sample.matches(is_glyph).collect() };
@@ -187,7 +185,6 @@ impl Language {
         {
             return Guess { language, may_be_english: false };
         }
-        let words = || sample.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1);
         // The detector takes longer than all the rest of indexing a page.
         let (signs, all) = sample.split_ascii_whitespace().fold((0, 0), |(signs, all), word| {
             (signs + usize::from(is_sign_of_english(word)), all + 1)
@@ -196,14 +193,25 @@ impl Language {
         if signs * 14 >= all {
             return english;
         }
-        let guess = DETECTOR.detect(sample).and_then(|info| {
+        let hits = function_words_by_language(sample);
+        let (most, in_english) =
+            (hits.into_iter().max().unwrap_or(0), hits[Self::ENGLISH.number()]);
+        let is_accented = sample.contains(|c: char| !c.is_ascii() && c.is_alphabetic());
+        if most == in_english && !is_accented {
+            return english;
+        }
+        // It takes its time for each language, so it is spared those that the words speak against.
+        let candidates = LANGUAGES.iter().zip(hits).filter(|((.., script, code), own)| {
+            most < TELLING_WORDS
+                || 2 * own >= most
+                || *script != Script::Latin
+                || stop_words::lookup(code).is_none()
+        });
+        let detector = Detector::with_allowlist(candidates.map(|((lang, ..), _)| *lang).collect());
+        let guess = detector.detect(sample).and_then(|info| {
             let language =
                 Self(LANGUAGES.iter().position(|(lang, ..)| *lang == info.lang())? as u8);
-            let hits = |language: Self| {
-                words().filter(|word| language.is_function_word(&fold(word))).count()
-            };
-            let (own, in_english) = (hits(language), hits(Self::ENGLISH));
-            let is_accented = sample.contains(|c: char| !c.is_ascii() && c.is_alphabetic());
+            let own = hits[language.number()];
             // Lists of names and identifiers look like any language to the detector.
             let is_worded = own > in_english && (info.is_reliable() || own * 12 >= all);
             let is_sure = is_worded && info.is_reliable() || language == Self::ENGLISH;
@@ -255,9 +263,13 @@ impl Language {
 
     /// Whether a folded word is one such as "the" or "how".
     pub fn is_function_word(self, word: &str) -> bool {
+        self.function_words().contains(word)
+    }
+
+    fn function_words(self) -> &'static HashSet<String> {
         static LISTS: [OnceLock<HashSet<String>>; Language::COUNT] =
             [const { OnceLock::new() }; Language::COUNT];
-        let list = LISTS[self.number()].get_or_init(|| {
+        LISTS[self.number()].get_or_init(|| {
             let code = self.code();
             let listed = stop_words::lookup(code).unwrap_or_default();
             let asking = QUESTION_WORDS
@@ -265,7 +277,25 @@ impl Language {
                 .filter(|(own, _)| *own == code)
                 .flat_map(|(_, words)| words.split(' '));
             listed.iter().copied().chain(asking).map(fold).collect()
-        });
-        list.contains(word)
+        })
     }
+}
+
+/// How many of a text's words are function words of each language.
+fn function_words_by_language(text: &str) -> [usize; Language::COUNT] {
+    static LANGUAGES_OF: LazyLock<HashMap<&str, Vec<Language>>> = LazyLock::new(|| {
+        let mut languages_of: HashMap<_, Vec<_>> = HashMap::default();
+        for language in (0..Language::COUNT as u8).map(Language) {
+            for word in language.function_words() {
+                languages_of.entry(word.as_str()).or_default().push(language);
+            }
+        }
+        languages_of
+    });
+    let mut hits = [0; Language::COUNT];
+    for word in text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1) {
+        let languages = LANGUAGES_OF.get(fold(word).as_str()).into_iter().flatten();
+        languages.for_each(|language| hits[language.number()] += 1);
+    }
+    hits
 }

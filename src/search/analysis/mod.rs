@@ -13,7 +13,7 @@ pub use analyzer::{Analyzer, MAX_DISTINCT_WORDS};
 pub use fold::fold;
 pub use highlight::Highlighter;
 pub use language::{Guess, Language};
-pub use term_buffer::{TermBuffer, TermId};
+pub use term_buffer::TermBuffer;
 pub use terms::{Stems, glyph_term, is_acronym, parts, spelling, whole, without_prefixes};
 pub use words::{Token, is_glyph, normalise, scan};
 

@@ -1,5 +1,7 @@
 //! From a word to the terms that stand for it in the index.
 
+use std::collections::BTreeSet;
+
 use super::{Language, fold};
 
 /// A term starts with the tag of the language that stemmed it, or with this.
@@ -15,22 +17,41 @@ pub struct Stems {
 
 impl Stems {
     pub fn of(word: &str, language: Language) -> Self {
-        // No stemmer knows that "NDAs" is a plural.
-        let word = word.strip_suffix('s').filter(|rest| is_acronym(rest)).unwrap_or(word);
+        let word = singular(word);
         let folded = fold(word);
-        let Some(language) = language.for_word(&folded) else {
-            return Self { plain: glyph_term(&folded), accented: None };
+        Self::by_stemmer(word, &folded, language.for_word(&folded))
+    }
+
+    /// A word's terms in each of some languages, in order and each once.
+    pub fn terms_in_each(word: &str, languages: &[Language]) -> Vec<String> {
+        let word = singular(word);
+        let folded = fold(word);
+        let stemmers: BTreeSet<_> = languages.iter().map(|own| own.for_word(&folded)).collect();
+        let stems = stemmers.into_iter().map(|stemmer| Self::by_stemmer(word, &folded, stemmer));
+        let mut terms: Vec<_> = stems.flat_map(Self::into_terms).collect();
+        terms.sort_unstable();
+        terms
+    }
+
+    fn by_stemmer(word: &str, folded: &str, language: Option<Language>) -> Self {
+        let Some(language) = language else {
+            return Self { plain: glyph_term(folded), accented: None };
         };
-        let tagged = |stem: &str| format!("{}{stem}", language.tag());
-        let plain = tagged(&fold(&language.stem(&folded)));
-        let accented =
-            (!word.is_ascii()).then(|| tagged(&fold(&language.stem(&word.to_lowercase()))));
+        let tagged = |word: &str| with_tag(language.tag(), &fold(&language.stem(word)));
+        let plain = tagged(folded);
+        let lower = (!word.is_ascii()).then(|| word.to_lowercase()).filter(|lower| lower != folded);
+        let accented = lower.map(|lower| tagged(&lower));
         Self { accented: accented.filter(|accented| *accented != plain), plain }
     }
 
     pub fn into_terms(self) -> impl Iterator<Item = String> {
         [self.plain].into_iter().chain(self.accented)
     }
+}
+
+/// No stemmer knows that "NDAs" is a plural.
+fn singular(word: &str) -> &str {
+    word.strip_suffix('s').filter(|rest| is_acronym(rest)).unwrap_or(word)
 }
 
 pub fn is_acronym(word: &str) -> bool {
@@ -49,8 +70,12 @@ pub fn without_prefixes(word: &str) -> impl Iterator<Item = &str> {
 
 /// The term for text that no language stems.
 pub fn glyph_term(text: &str) -> String {
+    with_tag(UNSTEMMED, text)
+}
+
+fn with_tag(tag: char, text: &str) -> String {
     let mut term = String::with_capacity(text.len() + 1);
-    term.push(UNSTEMMED);
+    term.push(tag);
     term.push_str(text);
     term
 }

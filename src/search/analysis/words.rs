@@ -62,6 +62,10 @@ fn char_at(text: &str, at: usize) -> char {
 /// Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Korean has spaces, but its endings join the
 /// word.
 pub fn is_glyph(c: char) -> bool {
+    // The commonest, for which the table of letters is slow.
+    if matches!(c as u32, 0x3041..=0x3096 | 0x30a1..=0x30fa | 0x4e00..=0x9fff | 0xac00..=0xd7a3) {
+        return true;
+    }
     let is_southeast = matches!(c as u32, 0xe00..=0xeff | 0x1000..=0x109f | 0x1780..=0x17ff);
     let is_east = matches!(c as u32, 0x3005..=0x3007 | 0x3040..=0x9fff | 0xac00..=0xd7af);
     let is_rare_han = matches!(c as u32, 0xf900..=0xfaff | 0x20000..=0x323af);
@@ -105,7 +109,7 @@ fn compound<'a>(text: &'a str, start: usize, emit: &mut impl FnMut(Token<'a>)) -
 }
 
 fn starts_word(c: char) -> bool {
-    c.is_alphanumeric() && !is_glyph(c)
+    !is_glyph(c) && c.is_alphanumeric()
 }
 
 /// How many of the bytes are letters and digits before any other. Without a branch, since no branch

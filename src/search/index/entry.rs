@@ -10,8 +10,8 @@ use super::schema::FIELDS;
 use super::sentences::{self, MAX_CHARACTERS};
 use crate::formats::markdown::Markdown;
 use crate::formats::tree::{Block, BlockKind, Plain, SectionNames};
-use crate::model::{Document, DocumentKey, TextHash, path};
-use crate::search::analysis::{Analyzer, Language, TermBuffer, TermId, folded_words};
+use crate::model::{Document, TextHash, path};
+use crate::search::analysis::{Analyzer, Language, TermBuffer, folded_words};
 use crate::text::is_longer;
 
 const LANGUAGE_SAMPLE_BYTES: usize = 600;
@@ -25,18 +25,16 @@ pub struct TermBuffers {
     path: TermBuffer,
     spellings: TermBuffer,
     exact_title: TermBuffer,
-    pub row_id: TermBuffer,
 }
 
 /// What a document has beside its terms.
 pub struct Entry {
-    pub row_id: TermId,
     pub columns: TantivyDocument,
     pub pages: Vec<Vec<u8>>,
 }
 
 impl TermBuffers {
-    pub fn by_field(&mut self) -> [(Field, &mut TermBuffer); 7] {
+    pub fn by_field(&mut self) -> [(Field, &mut TermBuffer); 6] {
         let fields = &*FIELDS;
         [
             (fields.body, &mut self.body),
@@ -45,13 +43,8 @@ impl TermBuffers {
             (fields.path, &mut self.path),
             (fields.spellings, &mut self.spellings),
             (fields.exact_title, &mut self.exact_title),
-            (fields.row_id, &mut self.row_id),
         ]
     }
-}
-
-pub fn row_term(key: DocumentKey, fingerprint: u64) -> String {
-    format!("{:x}.{:x}", key.0, fingerprint as u32)
 }
 
 /// How a text names a document, weakest first.
@@ -128,11 +121,7 @@ pub fn analyse(
     for term in names.filter_map(|(name, naming)| name_term(name, naming)) {
         buffers.exact_title.add(analyzer.id(&term));
     }
-    Entry {
-        row_id: analyzer.id(&row_term(document.key, document.fingerprint().get())),
-        columns,
-        pages,
-    }
+    Entry { columns, pages }
 }
 
 fn language_sample(title: &str, plain: &Plain) -> String {

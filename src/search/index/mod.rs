@@ -19,6 +19,7 @@ mod scope;
 mod segment;
 mod sentences;
 mod snapshot;
+mod workers;
 mod writer;
 
 use std::sync::Arc;
@@ -26,10 +27,12 @@ use std::sync::Arc;
 pub use context::{Context, Role};
 pub use entry::{Naming, name_term};
 pub use page::Piece;
+pub use postings::union;
 pub use schema::{FIELDS, FORMAT};
 pub use scope::{DocNumber, Scope};
 pub use sentences::MAX_CHARACTERS;
 pub use snapshot::Snapshot;
+pub use workers::Feed;
 pub use writer::SearchIndex;
 
 use crate::model::{Catalog, Document};

@@ -20,24 +20,39 @@ use super::snapshot::Segment;
 const MAX_POSITIONS: usize = 5000;
 /// One that it has more often than this is everywhere, and its positions are not even read.
 const EVERYWHERE: u32 = 100_000;
+/// Fewer are read before another thread has woken.
+const SEGMENTS_A_THREAD: usize = 24;
+/// tantivy decodes so many postings at a time.
+const BLOCK: usize = 128;
+
 impl Scope {
     /// The documents that have any of the terms in a field, by document number, each with its highest count.
     pub fn postings(&self, field: Field, terms: &[String]) -> Result<Vec<(DocNumber, u32)>> {
-        let mut lists = vec![Vec::new(); terms.len()];
-        for (term, list) in terms.iter().zip(&mut lists) {
-            self.append_postings(&Term::from_field_text(field, term), list)?;
-        }
-        // The shortest first, so that the longest is copied once.
-        lists.retain(|list| !list.is_empty());
-        lists.sort_by_key(Vec::len);
-        Ok(lists.into_iter().reduce(|short, long| merge(&long, &short)).unwrap_or_default())
+        self.postings_of_each(field, terms).map(union)
+    }
+
+    /// The same for each term apart.
+    pub fn postings_of_each(
+        &self,
+        field: Field,
+        terms: &[String],
+    ) -> Result<Vec<Vec<(DocNumber, u32)>>> {
+        let of_term = |term: &String| match self.segments.len() > SEGMENTS_A_THREAD {
+            true => {
+                let shares = self.segments.par_chunks(SEGMENTS_A_THREAD);
+                let lists = shares.map(|segments| read_postings(segments, field, term));
+                Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+            }
+            false => read_postings(&self.segments, field, term),
+        };
+        terms.iter().map(of_term).collect()
     }
 
     /// Whether any document has a term. Quicker than its postings.
     pub fn has_term(&self, field: Field, term: &str) -> Result<bool> {
         let term = Term::from_field_text(field, term);
         for (segment, docs) in &self.segments {
-            let index = segment.reader.inverted_index(field)?;
+            let index = segment.inverted(field);
             let Some(mut rows) = index.read_postings(&term, IndexRecordOption::Basic)? else {
                 continue;
             };
@@ -49,28 +64,6 @@ impl Scope {
             }
         }
         Ok(false)
-    }
-
-    fn append_postings(&self, term: &Term, postings: &mut Vec<(DocNumber, u32)>) -> Result<()> {
-        let is_counted = term.field() == FIELDS.body;
-        let detail =
-            if is_counted { IndexRecordOption::WithFreqs } else { IndexRecordOption::Basic };
-        for (segment, docs) in &self.segments {
-            let Some(mut blocks) =
-                segment.reader.inverted_index(term.field())?.read_block_postings(term, detail)?
-            else {
-                continue;
-            };
-            postings.reserve(blocks.doc_freq() as usize);
-            while !blocks.docs().is_empty() {
-                let block = blocks.docs().iter().enumerate().map(|(index, &row)| {
-                    (docs[row as usize], if is_counted { blocks.freq(index) } else { 1 })
-                });
-                postings.extend(block.filter(|(doc, _)| *doc != HIDDEN));
-                blocks.advance();
-            }
-        }
-        Ok(())
     }
 
     /// For each of some documents, in rising order, where any of the terms stands in its body.
@@ -109,12 +102,11 @@ impl Scope {
         mut hear: impl FnMut(usize, &mut SegmentPostings),
     ) -> Result<()> {
         let mut places = 0..;
-        for group in docs.chunk_by(|a, b| self.indexed(*a).segment == self.indexed(*b).segment) {
-            let (segment, _) = &self.segments[self.indexed(group[0]).segment as usize];
-            let mut postings =
-                segment.reader.inverted_index(term.field())?.read_postings(term, detail)?;
+        for group in docs.chunk_by(|a, b| self.address(*a).segment == self.address(*b).segment) {
+            let (segment, _) = &self.segments[self.address(group[0]).segment as usize];
+            let mut postings = segment.inverted(term.field()).read_postings(term, detail)?;
             for (doc, place) in group.iter().zip(&mut places) {
-                let row = self.indexed(*doc).row;
+                let row = self.address(*doc).row;
                 if let Some(postings) = postings.as_mut().filter(|postings| postings.doc() <= row)
                     && postings.seek(row) == row
                 {
@@ -136,7 +128,7 @@ impl Scope {
     /// forms.
     pub fn with_phrases(&self, phrases: &[Vec<Vec<String>>]) -> Result<Vec<DocNumber>> {
         let in_segment = |(segment, docs): &(Arc<Segment>, Vec<DocNumber>)| {
-            let query = phrases::query(phrases, &*segment.reader.inverted_index(FIELDS.body)?)?;
+            let query = phrases::query(phrases, segment.inverted(FIELDS.body))?;
             let weight = query.weight(EnableScoring::disabled_from_schema(&FIELDS.schema))?;
             let mut found = Vec::new();
             weight.for_each_no_score(&segment.reader, &mut |rows| {
@@ -176,7 +168,7 @@ impl Scope {
     ) -> Result<Vec<(String, usize)>> {
         let mut all = BTreeSet::new();
         for (segment, _) in &self.segments {
-            all.extend(select(segment.reader.inverted_index(field)?.terms())?);
+            all.extend(select(segment.inverted(field).terms())?);
         }
         let mut visible = Vec::new();
         for term in all {
@@ -185,6 +177,42 @@ impl Scope {
         }
         Ok(visible)
     }
+}
+
+fn read_postings(
+    segments: &[(Arc<Segment>, Vec<DocNumber>)],
+    field: Field,
+    term: &str,
+) -> Result<Vec<(DocNumber, u32)>> {
+    let mut postings = Vec::new();
+    let is_counted = field == FIELDS.body;
+    let detail = if is_counted { IndexRecordOption::WithFreqs } else { IndexRecordOption::Basic };
+    for (segment, docs) in segments {
+        let index = segment.inverted(field);
+        let Some(found) = index.terms().get(term)? else { continue };
+        let mut blocks = index.read_block_postings_from_terminfo(&found, detail)?;
+        postings.reserve(found.doc_freq as usize);
+        while !blocks.docs().is_empty() {
+            let counts = if is_counted { blocks.freqs() } else { &[1; BLOCK] };
+            // Without a branch, which hidden documents would make hard to predict.
+            let (mut block, mut kept) = ([(HIDDEN, 0); BLOCK], 0);
+            for (&row, &count) in blocks.docs().iter().zip(counts) {
+                block[kept] = (docs[row as usize], count);
+                kept += usize::from(block[kept].0 != HIDDEN);
+            }
+            postings.extend_from_slice(&block[..kept]);
+            blocks.advance();
+        }
+    }
+    Ok(postings)
+}
+
+/// The documents of any of some lists, each with its highest count.
+pub fn union(mut lists: Vec<Vec<(DocNumber, u32)>>) -> Vec<(DocNumber, u32)> {
+    // The shortest first, so that the longest is copied once.
+    lists.retain(|list| !list.is_empty());
+    lists.sort_by_key(Vec::len);
+    lists.into_iter().reduce(|short, long| merge(&long, &short)).unwrap_or_default()
 }
 
 /// Sorts after every text with this start.

@@ -7,13 +7,11 @@ use tantivy::schema::{
 };
 
 /// Change it with anything that changes what is indexed. An index of another format is rebuilt.
-pub const FORMAT: &str = "pressmark-9";
+pub const FORMAT: &str = "pressmark-10";
 
 /// A document is one row, followed by a row for each further page of its text.
 pub struct Fields {
     pub schema: Schema,
-    /// One text of one document at one path. All its rows have it, and are deleted by it.
-    pub row_id: Field,
     pub key: Field,
     pub fingerprint: Field,
     pub language: Field,
@@ -51,7 +49,6 @@ pub static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         headings: terms("headings", IndexRecordOption::Basic),
         path: terms("path", IndexRecordOption::Basic),
         spellings: terms("spellings", IndexRecordOption::Basic),
-        row_id: terms("row_id", IndexRecordOption::Basic),
         exact_title: terms("exact_title", IndexRecordOption::Basic),
         key: builder.add_u64_field("key", FAST),
         fingerprint: builder.add_u64_field("fingerprint", FAST),

@@ -10,7 +10,7 @@ use tantivy::{DocId, TantivyDocument};
 
 use super::page::{self, Page, Piece};
 use super::schema::FIELDS;
-use super::snapshot::Segment;
+use super::snapshot::{Row, Segment};
 use super::{Snapshot, Texts, fault};
 use crate::model::{Catalog, Document, DocumentKey};
 use crate::search::analysis::Language;
@@ -26,25 +26,23 @@ pub struct Scope {
     catalog: Arc<Catalog>,
     /// Each segment, with the document number of each of its rows.
     pub(super) segments: Vec<(Arc<Segment>, Vec<DocNumber>)>,
-    indexed: Vec<Indexed>,
-    /// By document number, relative to the average. Apart from `indexed`, since every posting
-    /// reads one.
+    addresses: Vec<Address>,
+    /// By document number, relative to the average. These three are copied from the rows, since
+    /// every search reads them all.
     body_lengths: Vec<f32>,
-    title_lengths: Vec<f32>,
-    documents_in: [usize; Language::COUNT],
     document_languages: Vec<Language>,
     name_digests: Vec<u32>,
+    average_title_length: f32,
+    documents_in: [usize; Language::COUNT],
     /// The commonest first. English is always among them.
     pub languages: Vec<Language>,
 }
 
-pub(super) struct Indexed {
-    key: DocumentKey,
-    body_length: u32,
-    title_length: u16,
-    pub segment: u16,
+/// Where a document's first row is.
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    pub segment: u32,
     pub row: DocId,
-    is_edition: bool,
 }
 
 impl Scope {
@@ -53,33 +51,33 @@ impl Scope {
         catalog: &Arc<Catalog>,
         is_visible: impl Fn(&Document) -> bool,
     ) -> Self {
-        let mut indexed = Vec::new();
-        let mut documents_in = [0; Language::COUNT];
-        let (mut segments, mut document_languages, mut name_digests) = (vec![], vec![], vec![]);
+        let mut is_wanted = vec![false; catalog.fingerprints().len()];
+        for document in catalog.documents() {
+            is_wanted[document.key.0 as usize] = is_visible(document);
+        }
+        let most = is_wanted.iter().filter(|is_wanted| **is_wanted).count();
+        let (mut segments, mut addresses) = (Vec::new(), Vec::with_capacity(most));
+        let mut body_lengths = Vec::with_capacity(most);
+        let mut document_languages = Vec::with_capacity(most);
+        let mut name_digests = Vec::with_capacity(most);
+        let (mut documents_in, mut body_words, mut title_words) = ([0; Language::COUNT], 0, 0);
         for segment in &snapshot.segments {
             let mut docs = vec![HIDDEN; segment.reader.max_doc() as usize];
-            let first = indexed.len();
-            for (number, row) in segment.rows() {
-                if !row.is_current(catalog)
-                    || !catalog.get(row.key).is_some_and(|document| is_visible(document))
-                {
+            let first = addresses.len();
+            for (number, row) in segment.current_rows(catalog) {
+                if !std::mem::take(&mut is_wanted[row.key.0 as usize]) {
                     continue;
                 }
-                docs[number as usize] = indexed.len() as DocNumber;
-                documents_in[row.language.number()] += 1;
+                docs[number as usize] = addresses.len() as DocNumber;
+                addresses.push(Address { segment: segments.len() as u32, row: number });
+                body_lengths.push(row.body_length as f32);
                 document_languages.push(row.language);
                 name_digests.push(row.name_digest);
-                let (body_length, title_length) = (row.body_length, row.title_length);
-                indexed.push(Indexed {
-                    key: row.key,
-                    body_length,
-                    title_length,
-                    segment: segments.len() as u16,
-                    row: number,
-                    is_edition: row.is_edition,
-                });
+                documents_in[row.language.number()] += 1;
+                body_words += u64::from(row.body_length);
+                title_words += u64::from(row.title_length);
             }
-            if indexed.len() > first {
+            if addresses.len() > first {
                 segments.push((segment.clone(), docs));
             }
         }
@@ -89,27 +87,24 @@ impl Scope {
             documents_in[language.number()] > 0 || language == Language::ENGLISH
         });
         languages.sort_by_key(|language| std::cmp::Reverse(documents_in[language.number()]));
-        let relative = |length: fn(&Indexed) -> u64| {
-            let average = (indexed.iter().map(length).sum::<u64>() as f32
-                / indexed.len().max(1) as f32)
-                .max(1.0);
-            indexed.iter().map(|member| length(member) as f32 / average).collect()
-        };
+        let [average_body_length, average_title_length] = [body_words, title_words]
+            .map(|words| (words as f32 / addresses.len().max(1) as f32).max(1.0));
+        body_lengths.iter_mut().for_each(|length| *length /= average_body_length);
         Self {
             catalog: catalog.clone(),
-            body_lengths: relative(|member| member.body_length.into()),
-            title_lengths: relative(|member| member.title_length.into()),
-            languages,
-            documents_in,
+            segments,
+            addresses,
+            body_lengths,
             document_languages,
             name_digests,
-            segments,
-            indexed,
+            average_title_length,
+            documents_in,
+            languages,
         }
     }
 
     pub fn size(&self) -> usize {
-        self.indexed.len()
+        self.addresses.len()
     }
 
     /// BM25's worth of a term that so many documents have.
@@ -131,11 +126,11 @@ impl Scope {
 
     /// Of its documents, by document number.
     pub fn keys(&self) -> impl Iterator<Item = DocumentKey> {
-        self.indexed.iter().map(|member| member.key)
+        (0..self.size() as DocNumber).map(|doc| self.key(doc))
     }
 
     pub fn key(&self, doc: DocNumber) -> DocumentKey {
-        self.indexed(doc).key
+        self.row(doc).key
     }
 
     pub fn catalog(&self) -> &Catalog {
@@ -147,11 +142,11 @@ impl Scope {
     }
 
     pub fn relative_title_length(&self, doc: DocNumber) -> f32 {
-        self.title_lengths[doc as usize]
+        f32::from(self.row(doc).title_length) / self.average_title_length
     }
 
     pub fn document(&self, doc: DocNumber) -> &Arc<Document> {
-        self.catalog.get(self.indexed(doc).key).expect("its documents come from this catalog")
+        self.catalog.get(self.row(doc).key).expect("its documents come from this catalog")
     }
 
     pub fn language(&self, doc: DocNumber) -> Language {
@@ -164,15 +159,20 @@ impl Scope {
     }
 
     pub fn is_edition(&self, doc: DocNumber) -> bool {
-        self.indexed(doc).is_edition
+        self.row(doc).is_edition
     }
 
     pub fn body_length(&self, doc: DocNumber) -> u32 {
-        self.indexed(doc).body_length
+        self.row(doc).body_length
     }
 
-    pub(super) fn indexed(&self, doc: DocNumber) -> &Indexed {
-        &self.indexed[doc as usize]
+    pub(super) fn address(&self, doc: DocNumber) -> Address {
+        self.addresses[doc as usize]
+    }
+
+    fn row(&self, doc: DocNumber) -> &Row {
+        let Address { segment, row } = self.address(doc);
+        self.segments[segment as usize].0.row(row).expect("its documents come from these rows")
     }
 
     /// Gives every piece of a document's text, in order.
@@ -196,7 +196,7 @@ impl Scope {
 
     /// Unpacked with the document's [`page::dictionary`].
     pub fn page(&self, doc: DocNumber, number: u32, dictionary: &str) -> crate::Result<Vec<u8>> {
-        let member = self.indexed(doc);
+        let member = self.address(doc);
         let pages = &self.segments[member.segment as usize].0.pages;
         let row: TantivyDocument = pages.get(member.row + number).map_err(fault)?;
         let packed = row.get_first(FIELDS.page).and_then(|page| page.as_bytes());

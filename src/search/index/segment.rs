@@ -21,13 +21,11 @@ use crate::search::analysis::Analyzer;
 /// A segment is finished at this many occurrences of terms, which take about 60 MB to sort.
 const MAX_OCCURRENCES: usize = 6_500_000;
 /// Or at this many distinct terms, and then they are numbered afresh.
-const MAX_TERMS: usize = 400_000;
+pub const MAX_TERMS: usize = 400_000;
 
 /// Writes segments one after another, and reuses its memory.
 pub struct SegmentBuilder<'a> {
     index: &'a Index,
-    /// The limits are divided by this.
-    thrift: usize,
     analyzer: Analyzer,
     buffers: TermBuffers,
     packer: PagePacker,
@@ -44,19 +42,9 @@ struct Open {
 }
 
 impl<'a> SegmentBuilder<'a> {
-    /// The memory that a large catalog takes is saved here.
-    pub fn new(index: &'a Index, catalog_size: usize) -> Self {
+    pub fn new(index: &'a Index) -> Self {
         let (analyzer, buffers, packer, inverter) = Default::default();
-        Self {
-            index,
-            thrift: if catalog_size > 100_000 { 2 } else { 1 },
-            analyzer,
-            buffers,
-            packer,
-            inverter,
-            open: None,
-            finished: Vec::new(),
-        }
+        Self { index, analyzer, buffers, packer, inverter, open: None, finished: Vec::new() }
     }
 
     pub fn add(&mut self, document: &Document, text: &str) -> Result<()> {
@@ -69,12 +57,11 @@ impl<'a> SegmentBuilder<'a> {
             open.pages.store(&stored, &FIELDS.schema)?;
             // Only the first row has them.
             open.columns.add_document(&std::mem::take(&mut columns))?;
-            self.buffers.row_id.add(entry.row_id);
             self.buffers.by_field().into_iter().for_each(|(_, buffer)| buffer.end_document());
             open.rows += 1;
         }
-        let is_full = self.buffers.body.entries() >= MAX_OCCURRENCES / self.thrift
-            || self.analyzer.terms().len() >= MAX_TERMS / self.thrift;
+        let is_full = self.buffers.body.entries() >= MAX_OCCURRENCES
+            || self.analyzer.terms().len() >= MAX_TERMS;
         self.open = Some(open);
         if is_full { self.close() } else { Ok(()) }
     }
@@ -116,7 +103,7 @@ impl<'a> SegmentBuilder<'a> {
             buffer.clear();
         }
         postings.close()?;
-        if self.analyzer.terms().len() >= MAX_TERMS / self.thrift * 3 / 4 {
+        if self.analyzer.terms().len() >= MAX_TERMS * 3 / 4 {
             self.analyzer = Analyzer::default();
         }
         self.finished.push(segment.with_max_doc(rows).meta().clone());

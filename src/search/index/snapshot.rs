@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use tantivy::directory::META_LOCK;
 use tantivy::index::{SegmentComponent, SegmentMeta};
+use tantivy::schema::Field;
 use tantivy::store::StoreReader;
-use tantivy::{Directory, DocId, Index, SegmentReader, TantivyError};
+use tantivy::{Directory, DocId, Index, InvertedIndexReader, SegmentReader, TantivyError};
 
 use super::schema::{FIELDS, FORMAT};
 use crate::model::{Catalog, DocumentKey};
@@ -19,8 +20,10 @@ pub struct Snapshot {
 pub struct Segment {
     pub reader: SegmentReader,
     pub pages: StoreReader,
+    /// By field. The reader has them too, but behind a lock.
+    inverted: Vec<Arc<InvertedIndexReader>>,
     /// By row number. `None` for the rows of further pages.
-    rows: Arc<[Option<Row>]>,
+    rows: Vec<Option<Row>>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,13 +38,6 @@ pub struct Row {
     pub title_length: u16,
 }
 
-impl Row {
-    /// Whether its document is live, and still as it was indexed.
-    pub fn is_current(&self, catalog: &Catalog) -> bool {
-        catalog.is_current(self.key, self.fingerprint)
-    }
-}
-
 impl Snapshot {
     /// Opens the last commit, sharing with `self` what has not changed.
     pub fn reopen(&self, index: &Index) -> tantivy::Result<Self> {
@@ -53,43 +49,27 @@ impl Snapshot {
         {
             return Err(TantivyError::SchemaError("the index has another format".to_owned()));
         }
-        let open = |meta: SegmentMeta| match self
-            .segments
-            .iter()
-            .find(|known| known.reader.segment_id() == meta.id())
-        {
-            Some(known) if known.reader.delete_opstamp() == meta.delete_opstamp() => {
-                Ok(known.clone())
-            }
-            known => {
-                Segment::open(index, meta, known.map(|known| known.rows.clone())).map(Arc::new)
-            }
+        let open = |meta: SegmentMeta| {
+            let known = self.segments.iter().find(|known| known.reader.segment_id() == meta.id());
+            known.cloned().map_or_else(|| Segment::open(index, meta).map(Arc::new), Ok)
         };
         Ok(Self { segments: meta.segments.into_iter().map(open).collect::<tantivy::Result<_>>()? })
     }
 
     /// The documents that have more distinct words than are indexed.
-    pub fn partly_indexed(&self) -> impl Iterator<Item = DocumentKey> {
-        self.rows().filter(|row| row.is_partial).map(|row| row.key)
+    pub fn partly_indexed(&self, catalog: &Catalog) -> impl Iterator<Item = DocumentKey> {
+        self.current_rows(catalog).filter(|row| row.is_partial).map(|row| row.key)
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.segments.iter().flat_map(|segment| segment.rows().map(|(_, row)| row))
+    pub fn current_rows(&self, catalog: &Catalog) -> impl Iterator<Item = &Row> {
+        self.segments.iter().flat_map(|segment| segment.current_rows(catalog).map(|(_, row)| row))
     }
 }
 
 impl Segment {
-    /// With `rows`, the segment has been opened before and only its deletions are new.
-    fn open(
-        index: &Index,
-        meta: SegmentMeta,
-        rows: Option<Arc<[Option<Row>]>>,
-    ) -> tantivy::Result<Self> {
-        use SegmentComponent::{Delete, FastFields, FieldNorms, Positions, Postings, Store, Terms};
-        let unchanging = [Postings, Positions, Terms, Store, FastFields, FieldNorms]
-            .into_iter()
-            .filter(|_| rows.is_none());
-        for component in unchanging.chain(meta.has_deletes().then_some(Delete)) {
+    fn open(index: &Index, meta: SegmentMeta) -> tantivy::Result<Self> {
+        use SegmentComponent::{FastFields, FieldNorms, Positions, Postings, Store, Terms};
+        for component in [Postings, Positions, Terms, Store, FastFields, FieldNorms] {
             let file = meta.relative_path(component);
             if !index.directory().validate_checksum(&file)? {
                 return Err(TantivyError::InternalError(format!(
@@ -99,19 +79,43 @@ impl Segment {
             }
         }
         let reader = SegmentReader::open(&index.segment(meta))?;
-        let rows = rows.map_or_else(|| read_rows(&reader), Ok)?;
-        Ok(Self { pages: reader.get_store_reader(0)?, reader, rows })
+        // They come first in the schema.
+        let indexed = FIELDS.schema.fields().take_while(|(_, entry)| entry.is_indexed());
+        let inverted = indexed.map(|(field, _)| reader.inverted_index(field));
+        Ok(Self {
+            inverted: inverted.collect::<tantivy::Result<_>>()?,
+            pages: reader.get_store_reader(0)?,
+            rows: read_rows(&reader)?,
+            reader,
+        })
     }
 
-    /// The first row of each document that is not deleted.
+    pub fn inverted(&self, field: Field) -> &InvertedIndexReader {
+        &self.inverted[field.field_id() as usize]
+    }
+
+    /// How many it has in all fields together.
+    pub fn terms(&self) -> usize {
+        self.inverted.iter().map(|field| field.terms().num_terms()).sum()
+    }
+
+    pub fn row(&self, number: DocId) -> Option<&Row> {
+        self.rows.get(number as usize)?.as_ref()
+    }
+
+    /// The first row of each document.
     pub fn rows(&self) -> impl Iterator<Item = (DocId, &Row)> {
-        let rows =
-            (0..).zip(self.rows.iter()).filter(|(number, _)| !self.reader.is_deleted(*number));
-        rows.filter_map(|(number, row)| Some((number, row.as_ref()?)))
+        (0..).zip(&self.rows).filter_map(|(number, row)| Some((number, row.as_ref()?)))
+    }
+
+    /// Those whose documents are live, and still as they were indexed. A document that went back
+    /// to an earlier text may have one in each of two segments.
+    pub fn current_rows(&self, catalog: &Catalog) -> impl Iterator<Item = (DocId, &Row)> {
+        self.rows().filter(|(_, row)| catalog.is_current(row.key, row.fingerprint))
     }
 }
 
-fn read_rows(reader: &SegmentReader) -> tantivy::Result<Arc<[Option<Row>]>> {
+fn read_rows(reader: &SegmentReader) -> tantivy::Result<Vec<Option<Row>>> {
     let fields = &*FIELDS;
     let column = |field| reader.fast_fields().u64(fields.schema.get_field_name(field));
     let (keys, fingerprints, languages) =

@@ -1,41 +1,27 @@
 //! Keeping the index equal to the catalog.
 //!
 //! There is no log to replay: each row carries a fingerprint of what it was built from, so
-//! comparing the two repairs any crash, and any store restored from a backup. Callers hold the
-//! writer's lock.
+//! comparing the two repairs any crash, and any store restored from a backup. For the same reason
+//! no row is ever deleted: one that is out of date is ignored, until its segment is written anew.
+//! Callers hold the writer's lock.
 
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rayon::prelude::*;
-use tantivy::index::SegmentMeta;
-use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
+use tantivy::index::{SegmentId, SegmentMeta};
 use tantivy::store::Compressor;
-use tantivy::{Index, IndexSettings, IndexWriter, Term};
+use tantivy::{Directory, Index, IndexSettings};
 
 use super::directory::CacheDirectory;
 use super::schema::{FIELDS, FORMAT};
-use super::segment::SegmentBuilder;
-use super::{Snapshot, Texts, entry, merge};
+use super::snapshot::Segment;
+use super::{Feed, Snapshot, Texts, merge, workers};
 use crate::model::{Catalog, Document, DocumentKey};
 use crate::{Error, Result};
-
-/// Each needs about 100 MB.
-const MAX_WORKERS: usize = 3;
-/// Less text than this is not worth a thread and a segment of its own.
-const BYTES_PER_WORKER: u64 = 200_000;
-/// Neighbours in the catalog are alike, so they are handed out together.
-const DOCUMENTS_PER_TURN: usize = 16;
 
 pub struct SearchIndex {
     directory: PathBuf,
     snapshot: Snapshot,
-}
-
-/// What separates the index from the catalog.
-struct Difference<'a> {
-    stale_rows: Vec<String>,
-    missing: Vec<&'a Document>,
 }
 
 impl SearchIndex {
@@ -43,11 +29,10 @@ impl SearchIndex {
         Self { directory, snapshot: Snapshot::default() }
     }
 
-    /// Opens what is there for the first time, if it is sound. Needs no lock.
-    pub fn warm(&mut self) {
-        if self.snapshot.segments.is_empty() {
-            self.reopen().ok();
-        }
+    /// Moves on to the last commit, if it is sound, and so lets go of files that have been erased.
+    /// Needs no lock.
+    pub fn refresh(&mut self) {
+        self.reopen().ok();
     }
 
     pub fn snapshot(&self) -> &Snapshot {
@@ -55,50 +40,57 @@ impl SearchIndex {
     }
 
     pub fn is_current(&self, catalog: &Catalog) -> bool {
-        self.difference(catalog).is_empty()
+        self.missing(catalog).is_empty()
     }
 
-    /// `progress` hears how many documents of how many are done.
+    /// Indexes about `bytes` of documents while `change` reads and commits them. It returns the
+    /// new catalog. If indexing fails, [`Self::update`] tries again and tells why.
+    pub fn update_during(
+        &mut self,
+        bytes: u64,
+        change: impl FnOnce(Feed) -> Result<Arc<Catalog>>,
+    ) -> Result<()> {
+        let Ok(index) = self.reopen_or_clear() else { return change(Feed::closed()).map(drop) };
+        let (catalog, added) = workers::build(&index, workers::worth(bytes), change);
+        let outdated = self.outdated(&*catalog?);
+        if let Ok(added) = added {
+            self.commit(index, &outdated, added).ok();
+        }
+        Ok(())
+    }
+
+    /// Indexes the documents that have no current row. `progress` hears how many of how many are
+    /// done.
     pub fn update(
         &mut self,
         catalog: &Catalog,
         texts: &Texts,
-        progress: &(dyn Fn(usize, usize) + Sync),
+        progress: &dyn Fn(usize, usize),
     ) -> Result<()> {
-        let index = match self.reopen() {
-            Ok(index) => index,
-            Err(_) => self.clear()?,
-        };
-        let difference = self.difference(catalog);
-        if difference.is_empty() {
-            return Ok(());
-        }
-        let segments =
-            self.build(&index, &difference.missing, catalog.fingerprints().len(), texts, progress)?;
-        let commit = |writer: &mut IndexWriter| {
-            for row_id in difference.stale_rows {
-                writer.delete_term(Term::from_field_text(FIELDS.row_id, &row_id));
-            }
-            segments.into_iter().try_for_each(|segment| writer.add_segment(segment))?;
-            let mut commit = writer.prepare_commit()?;
-            commit.set_payload(FORMAT);
-            commit.commit().map(drop)
-        };
-        self.write(&index, commit)
+        let index = self.reopen_or_clear()?;
+        let missing = self.missing(catalog);
+        let workers = workers::worth(missing.iter().map(|document| document.size).sum());
+        let added = self.build(&index, &missing, workers, texts, progress)?;
+        self.commit(index, &self.outdated(catalog), added)
     }
 
-    pub fn needs_merging(&self) -> bool {
-        !merge::due(&self.snapshot).is_empty()
+    pub fn needs_merging(&self, catalog: &Catalog) -> bool {
+        merge::due(&self.snapshot, catalog).is_some()
     }
 
-    pub fn merge(&mut self) -> Result<()> {
-        let index = self.reopen().map_err(|error| self.fault(error))?;
-        while let merges @ [_, ..] = &merge::due(&self.snapshot)[..] {
-            self.write(&index, |writer| {
-                merges.iter().try_for_each(|segments| writer.merge(segments).wait().map(drop))
-            })?;
+    /// Indexes the documents of some segments again, as one.
+    pub fn merge(&mut self, catalog: &Catalog, texts: &Texts) -> Result<()> {
+        loop {
+            let index = self.reopen().map_err(|error| self.fault(error))?;
+            let Some(segments) = merge::due(&self.snapshot, catalog) else { return Ok(()) };
+            let rows = segments.iter().flat_map(|segment| segment.current_rows(catalog));
+            let mut documents: Vec<&Document> =
+                rows.filter_map(|(_, row)| catalog.get(row.key)).map(AsRef::as_ref).collect();
+            documents.sort_by_key(|document| document.key);
+            documents.dedup_by_key(|document| document.key);
+            let added = self.build(&index, &documents, 1, texts, &|_, _| {})?;
+            self.commit(index, &segments, added)?;
         }
-        Ok(())
     }
 
     /// Removes every file of the index, and starts an empty one.
@@ -122,6 +114,10 @@ impl SearchIndex {
         create().and_then(|_| self.reopen()).map_err(|error| self.fault(error))
     }
 
+    fn reopen_or_clear(&mut self) -> Result<Index> {
+        self.reopen().or_else(|_| self.clear())
+    }
+
     /// An `Index` knows the files that were there when it was opened, so each write opens its own.
     fn reopen(&mut self) -> tantivy::Result<Index> {
         let index = Index::open(CacheDirectory::open(&self.directory)?)?;
@@ -129,80 +125,67 @@ impl SearchIndex {
         Ok(index)
     }
 
-    fn write(
+    /// tantivy's own writer would start several threads, and open every segment again.
+    fn commit(
         &mut self,
-        index: &Index,
-        change: impl FnOnce(&mut IndexWriter) -> tantivy::Result<()>,
+        mut index: Index,
+        removed: &[Arc<Segment>],
+        added: Vec<SegmentMeta>,
     ) -> Result<()> {
-        let write = || {
-            let mut writer = index
-                .writer_with_options(IndexWriterOptions::builder().num_merge_threads(1).build())?;
-            writer.set_merge_policy(Box::new(NoMergePolicy));
-            change(&mut writer)?;
-            writer.garbage_collect_files().wait()?;
-            writer.wait_merging_threads()?;
-            self.snapshot.reopen(index)
+        if removed.is_empty() && added.is_empty() {
+            return Ok(());
+        }
+        let removed: Vec<SegmentId> =
+            removed.iter().map(|segment| segment.reader.segment_id()).collect();
+        let commit = || {
+            let mut meta = index.load_metas()?;
+            meta.segments.retain(|segment| !removed.contains(&segment.id()));
+            meta.segments.extend(added);
+            meta.payload = Some(FORMAT.to_owned());
+            let list = Path::new("meta.json");
+            index.directory().atomic_write(list, &serde_json::to_vec(&meta)?)?;
+            let mut living = meta.list_segment_files();
+            living.insert(list.to_owned());
+            index.directory_mut().garbage_collect(|| living)?;
+            self.snapshot.reopen(&index)
         };
-        self.snapshot = write().map_err(|error| self.fault(error))?;
+        self.snapshot = commit().map_err(|error| self.fault(error))?;
         Ok(())
     }
 
-    fn difference<'a>(&self, catalog: &'a Catalog) -> Difference<'a> {
-        let mut unindexed: Vec<_> = catalog.fingerprints().iter().map(Option::is_some).collect();
-        let mut stale_rows = Vec::new();
-        for row in self.snapshot.rows() {
-            if row.is_current(catalog) {
-                unindexed[row.key.0 as usize] = false;
-            } else {
-                stale_rows.push(entry::row_term(row.key, row.fingerprint));
-            }
-        }
-        let missing = (0..)
-            .zip(unindexed)
-            .filter(|(_, is_missing)| *is_missing)
-            .filter_map(|(key, _)| catalog.get(DocumentKey(key)));
-        Difference { stale_rows, missing: missing.map(AsRef::as_ref).collect() }
+    /// The live documents that have no current row.
+    fn missing<'a>(&self, catalog: &'a Catalog) -> Vec<&'a Document> {
+        let mut is_missing: Vec<_> = catalog.fingerprints().iter().map(Option::is_some).collect();
+        self.snapshot.current_rows(catalog).for_each(|row| is_missing[row.key.0 as usize] = false);
+        let keys = (0..).zip(is_missing).filter(|(_, is_missing)| *is_missing);
+        keys.filter_map(|(key, _)| catalog.get(DocumentKey(key))).map(AsRef::as_ref).collect()
     }
 
-    /// Each worker writes segments of its own, which keeps a document's rows together.
+    /// The segments that have no current row.
+    fn outdated(&self, catalog: &Catalog) -> Vec<Arc<Segment>> {
+        let is_outdated = |segment: &&Arc<Segment>| segment.current_rows(catalog).next().is_none();
+        self.snapshot.segments.iter().filter(is_outdated).cloned().collect()
+    }
+
     fn build(
         &self,
         index: &Index,
         documents: &[&Document],
-        catalog_size: usize,
+        workers: usize,
         texts: &Texts,
-        progress: &(dyn Fn(usize, usize) + Sync),
+        progress: &dyn Fn(usize, usize),
     ) -> Result<Vec<SegmentMeta>> {
-        let bytes: u64 = documents.iter().map(|document| document.size).sum();
-        let workers = (1 + (bytes / BYTES_PER_WORKER) as usize)
-            .min(rayon::current_num_threads())
-            .min(MAX_WORKERS);
-        let next = AtomicUsize::new(0);
-        let work = |_| {
-            let mut builder = SegmentBuilder::new(index, catalog_size);
-            while let Some(turn) =
-                documents.chunks(DOCUMENTS_PER_TURN).nth(next.fetch_add(1, Ordering::Relaxed))
-            {
-                for document in turn {
-                    builder.add(document, &texts(document)?).map_err(|error| self.fault(error))?;
-                }
-                progress(
-                    documents.len().min(next.load(Ordering::Relaxed) * DOCUMENTS_PER_TURN),
-                    documents.len(),
-                );
+        let (read, added) = workers::build(index, workers, |mut feed| {
+            for (done, document) in (1..).zip(documents) {
+                feed.add(document, texts(document)?);
+                progress(done, documents.len());
             }
-            builder.finish().map_err(|error| self.fault(error))
-        };
-        Ok((0..workers).into_par_iter().map(work).collect::<Result<Vec<_>>>()?.concat())
+            Ok(())
+        });
+        read.and(added.map_err(|error| self.fault(error)))
     }
 
     fn fault(&self, error: tantivy::TantivyError) -> Error {
         Error::storage(&self.directory, error)
-    }
-}
-
-impl Difference<'_> {
-    fn is_empty(&self) -> bool {
-        self.stale_rows.is_empty() && self.missing.is_empty()
     }
 }

@@ -68,10 +68,11 @@ pub fn parse(
     let joined = parser.joined_pairs(&all)?;
     let mut seen = HashSet::default();
     for wanted in all.iter().filter(|wanted| wanted.weight > 0.0) {
-        let is_exact = exact.contains(&fold(&wanted.text));
+        let is_exact = exact.contains(&wanted.folded);
         let is_dropped = has_content && !is_exact && wanted.is_function_word(language);
-        if !is_dropped && seen.insert(wanted.forms(&scope.languages)) {
-            let term = parser.look_up(wanted, is_exact, &joined)?;
+        let forms = if is_dropped { continue } else { wanted.forms(&scope.languages) };
+        if seen.insert(forms.clone()) {
+            let term = parser.look_up(wanted, forms, is_exact, &joined)?;
             parser.query.terms.push(term);
         }
     }
@@ -127,7 +128,13 @@ impl Parser<'_> {
     }
 
     /// Returns a word's own term, and adds those of what may stand for it.
-    fn look_up(&mut self, wanted: &Wanted, is_exact: bool, joined: &[Joined]) -> Result<Term> {
+    fn look_up(
+        &mut self,
+        wanted: &Wanted,
+        mut forms: Vec<String>,
+        is_exact: bool,
+        joined: &[Joined],
+    ) -> Result<Term> {
         self.query.words.extend(wanted.place.map(|_| wanted.text.clone()));
         let word = fold(&wanted.text);
         // "Long" in "how long" asks for a time, and is not the subject.
@@ -137,9 +144,8 @@ impl Parser<'_> {
             return Term::with_forms(self.scope, wanted, vec![glyph_term(&wanted.text)]);
         }
         if is_exact || matches!(wanted.kind, Kind::Derived | Kind::Glyphs) {
-            return Term::of(self.scope, wanted);
+            return Term::with_forms(self.scope, wanted, forms);
         }
-        let mut forms = wanted.forms(&self.scope.languages);
         forms.extend(variants::spellings(&word).iter().map(|other| english_term(other)));
         let is_in_pair =
             |first: u32| wanted.place.is_some_and(|place| (first..=first + 1).contains(&place));

@@ -5,11 +5,13 @@ use std::ops::Range;
 use tantivy::Result;
 
 use super::wording::Wanted;
-use crate::search::index::{DocNumber, FIELDS, Scope};
+use crate::search::index::{DocNumber, FIELDS, Scope, union};
 
 pub struct Term {
     pub text: String,
     pub forms: Vec<String>,
+    /// Those of its forms that some body has. The words of titles and headings are in bodies too.
+    pub found_forms: Vec<String>,
     pub weight: f32,
     /// The share of the word's weight that has gone to the term of its related words.
     pub shared: f32,
@@ -43,10 +45,12 @@ impl Term {
         forms.sort();
         forms.dedup();
         let &Wanted { weight, place, is_identifier, is_filler, .. } = wanted;
-        let postings = scope.postings(FIELDS.body, &forms)?;
+        let lists = scope.postings_of_each(FIELDS.body, &forms)?;
+        let found = forms.iter().zip(&lists).filter(|(_, list)| !list.is_empty());
         Ok(Self {
             text: wanted.text.clone(),
-            postings,
+            found_forms: found.map(|(form, _)| form.clone()).collect(),
+            postings: union(lists),
             forms,
             weight,
             place,

@@ -1,7 +1,5 @@
 //! What a query asks for, before anything is looked up.
 
-use std::collections::BTreeSet;
-
 use crate::search::analysis::{
     Language, Stems, Token, fold, glyph_term, is_acronym, normalise, parts, scan, whole,
 };
@@ -13,6 +11,7 @@ const QUOTES: [char; 6] = ['"', '“', '”', '„', '«', '»'];
 /// A word, or something else in a query that is looked up.
 pub struct Wanted {
     pub text: String,
+    pub folded: String,
     pub kind: Kind,
     pub weight: f32,
     /// Its place among the query's words, if it is one of them.
@@ -36,8 +35,10 @@ pub enum Kind {
 
 impl Wanted {
     pub fn derived(text: impl Into<String>, weight: f32) -> Self {
+        let text = text.into();
         Self {
-            text: text.into(),
+            folded: fold(&text),
+            text,
             kind: Kind::Derived,
             weight,
             place: None,
@@ -71,6 +72,7 @@ impl Wanted {
                     is_filler: false,
                     is_identifier: is_code || parts.len() > 1,
                     text: word.to_owned(),
+                    folded: fold(word),
                     kind: if after.starts_with('*') { Kind::Prefix } else { Kind::Word },
                     weight: 1.0,
                     place: places.next(),
@@ -115,9 +117,7 @@ impl Wanted {
         if self.kind == Kind::Glyphs {
             return vec![glyph_term(&self.text)];
         }
-        let forms =
-            languages.iter().flat_map(|language| Stems::of(&self.text, *language).into_terms());
-        forms.collect::<BTreeSet<_>>().into_iter().collect()
+        Stems::terms_in_each(&self.text, languages)
     }
 
     /// "IT" and "US" are not "it" and "us", unless a whole sentence is in capitals.
@@ -126,8 +126,8 @@ impl Wanted {
     }
 
     pub fn looks_like_function_word(&self, language: Language) -> bool {
-        let word = fold(&self.text);
-        language.for_word(&word).is_some_and(|language| language.is_function_word(&word))
+        let word = &self.folded;
+        language.for_word(word).is_some_and(|language| language.is_function_word(word))
     }
 }
 

@@ -29,7 +29,8 @@ pub fn score_all<'a>(scope: &Scope, query: &'a Query) -> Result<(Vec<f32>, Vec<W
             scores[doc as usize] += value * saturate(count as f32, scope.relative_body_length(doc));
         }
         let mut score_field = |field, weight: f32| -> Result<_> {
-            let postings = scope.postings(field, &term.forms)?;
+            let forms = if field == FIELDS.path { &term.forms } else { &term.found_forms };
+            let postings = scope.postings(field, forms)?;
             let value = weight * value_of(&postings);
             for &(doc, _) in postings.iter().filter(|(doc, _)| term.counts_in(*doc)) {
                 let share = if field == FIELDS.title {

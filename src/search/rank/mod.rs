@@ -29,6 +29,8 @@ use fusion::Fusion;
 const SHORTLIST: usize = 30;
 /// If fewer are left once copies are folded, more are taken.
 const ENOUGH: usize = 20;
+/// Nearly all scores are too low, which vector instructions tell for so many together.
+const COMPARED_AT_ONCE: usize = 32;
 /// The most valuable terms of a longer query are the ones whose positions are read.
 const CLOSELY_READ_TERMS: usize = u32::BITS as usize;
 
@@ -174,12 +176,17 @@ fn best(
         best.truncate(size);
     };
     let mut best = Vec::new();
-    for (doc, &score) in (0..).zip(scores) {
-        if score >= to_beat && score * factor(doc) >= to_beat && matches(doc) {
-            best.push((score * factor(doc), doc));
-            if best.len() == 2 * size {
-                cut(&mut best);
-                to_beat = best[size - 1].0;
+    for (first, scores) in (0..).step_by(COMPARED_AT_ONCE).zip(scores.chunks(COMPARED_AT_ONCE)) {
+        if !scores.iter().fold(false, |any, &score| any | (score >= to_beat)) {
+            continue;
+        }
+        for (doc, &score) in (first..).zip(scores) {
+            if score >= to_beat && score * factor(doc) >= to_beat && matches(doc) {
+                best.push((score * factor(doc), doc));
+                if best.len() == 2 * size {
+                    cut(&mut best);
+                    to_beat = best[size - 1].0;
+                }
             }
         }
     }
@@ -213,7 +220,7 @@ fn read_closely(
             }
         }
         for (candidate, mut positions) in
-            candidates.iter_mut().zip(scope.positions(&term.forms, docs)?)
+            candidates.iter_mut().zip(scope.positions(&term.found_forms, docs)?)
         {
             let counts = term.counts_in(candidate.doc);
             let is_in = |postings: &[(DocNumber, u32)]| {
