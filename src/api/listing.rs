@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::filter::Filter;
 use super::{Filters, FolderCount, Listed, Listing, Shelf, TagCount};
-use crate::model::{Document, path, slug};
+use crate::model::{Document, Uri, path, slug};
 use crate::{Error, Result};
 
 /// A cursor is this and the sort key of the last document listed, so it holds through any change
@@ -162,6 +162,11 @@ impl Shelf<'_> {
             size: self.size_of(document),
             is_staff_only: document.is_staff_only(),
         }
+    }
+
+    /// Every document with its URI, in the order of their IDs.
+    pub(crate) fn catalogue(&self) -> impl Iterator<Item = (Uri, &Document)> {
+        self.documents().iter().map(|document| (self.uri(document), &**document))
     }
 
     /// In order.

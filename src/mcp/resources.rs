@@ -39,7 +39,7 @@ pub const TEMPLATES: [(&str, &str, &str); 4] = [
 struct CatalogueEntry<'a> {
     slug: &'a str,
     title: &'a str,
-    uri: &'a str,
+    uri: String,
     version: u32,
 }
 
@@ -95,12 +95,11 @@ pub fn contents(uri: String, text: Text, record: &mut Record) -> ResourceContent
 }
 
 fn catalogue(shelf: &Shelf) -> Result<ResourceContents, ErrorData> {
-    let documents = shelf.list(&Filters::default(), None, usize::MAX)?.documents;
-    let entries = documents.iter().map(|Listed { id, title, uri, version, .. }| CatalogueEntry {
-        slug: id,
-        title,
-        uri,
-        version: *version,
+    let entries = shelf.catalogue().map(|(uri, document)| CatalogueEntry {
+        slug: &document.id,
+        title: document.title(),
+        uri: uri.to_string(),
+        version: document.version,
     });
     let json = serde_json::to_string(&entries.collect::<Vec<_>>())
         .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;

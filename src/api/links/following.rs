@@ -30,7 +30,7 @@ impl Shelf<'_> {
     pub(crate) fn link_map(&self) -> Arc<LinkMap> {
         let mut maps = self.last_opened().link_maps.0.lock();
         let known = maps.iter().rposition(|map| map.is_of(self)).map(|place| maps.remove(place));
-        let map = known.unwrap_or_else(|| Arc::new(LinkMap::of(self)));
+        let map = known.unwrap_or_else(|| Arc::new(LinkMap::of(self, &maps)));
         if maps.len() == MAX_MAPS {
             maps.remove(0);
         }

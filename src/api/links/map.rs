@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::routes::{Routes, ends_in, path_in, route, walk};
+use super::routes::{Routes, are_routed_alike, ends_in, path_in, route, walk};
 use crate::api::Shelf;
 use crate::formats::tree::{Anchors, LinkKind, Target};
 use crate::model::{Document, Pin, Uri, path};
@@ -42,21 +42,34 @@ pub(crate) struct LinkMap {
     tenant: String,
     /// In the order of their IDs.
     documents: Vec<Arc<Document>>,
+    routes: Arc<AllRoutes>,
+    sections: Vec<OnceLock<Box<LinkedSections>>>,
+}
+
+struct AllRoutes {
     files: Routes,
     // Most folders have no link that needs the rest.
     published: OnceLock<Routes>,
     names: OnceLock<Routes>,
-    sections: Vec<OnceLock<Box<LinkedSections>>>,
 }
 
 impl LinkMap {
-    pub(super) fn of(shelf: &Shelf) -> Self {
+    /// Most saves change no route, so those of an `earlier` map are shared where they fit.
+    pub(super) fn of(shelf: &Shelf, earlier: &[Arc<Self>]) -> Self {
         let documents = shelf.documents().to_vec();
+        let fits = |map: &&Arc<Self>| {
+            let mut pairs = map.documents.iter().zip(&documents);
+            map.documents.len() == documents.len()
+                && pairs.all(|(old, new)| Arc::ptr_eq(old, new) || are_routed_alike(old, new))
+        };
+        let shared = earlier.iter().rfind(fits).map(|map| map.routes.clone());
+        let routes = shared.unwrap_or_else(|| {
+            let (published, names) = Default::default();
+            Arc::new(AllRoutes { files: Routes::of_files(&documents), published, names })
+        });
         Self {
             tenant: shelf.tenant_name().unwrap_or_default().to_owned(),
-            files: Routes::of_files(&documents),
-            published: OnceLock::new(),
-            names: OnceLock::new(),
+            routes,
             sections: documents.iter().map(|_| OnceLock::new()).collect(),
             documents,
         }
@@ -134,7 +147,7 @@ impl LinkMap {
     }
 
     fn published(&self) -> &Routes {
-        self.published.get_or_init(|| Routes::published(&self.documents))
+        self.routes.published.get_or_init(|| Routes::published(&self.documents))
     }
 
     fn find(&self, from: &str, kind: LinkKind, written: &str) -> Option<usize> {
@@ -155,7 +168,7 @@ impl LinkMap {
     }
 
     fn file_at(&self, path: &str) -> Option<usize> {
-        let mut namesakes = self.files.at(&route(path)).iter().copied();
+        let mut namesakes = self.routes.files.at(&route(path)).iter().copied();
         namesakes
             .clone()
             .find(|&place| self.documents[place].local_path() == path)
@@ -210,7 +223,7 @@ impl LinkMap {
         let place = ends.find_map(|(skipped, end)| {
             (end.contains('/') && !skipped.contains(is_number)).then(|| self.only_ending_in(end))?
         });
-        place.filter(|_| !self.files.has_top_folder(top))
+        place.filter(|_| !self.routes.files.has_top_folder(top))
     }
 
     fn only_ending_in(&self, wanted: &str) -> Option<usize> {
@@ -219,8 +232,8 @@ impl LinkMap {
             let first = places.next()?;
             places.all(|other| other == first).then_some(first)
         };
-        match self.files.ending_in(wanted).take(2).collect::<Vec<_>>()[..] {
-            [route] => self.files.at(route).first().copied(),
+        match self.routes.files.ending_in(wanted).take(2).collect::<Vec<_>>()[..] {
+            [route] => self.routes.files.at(route).first().copied(),
             [] => only(self.published()),
             _ => None,
         }
@@ -229,7 +242,7 @@ impl LinkMap {
     /// Whether a path would lead to a document without its first names, which may be the site's own.
     fn has_end_of(&self, path: &str) -> bool {
         let wanted = route(path);
-        self.files.named_like(&wanted).any(|route| ends_in(&wanted, route))
+        self.routes.files.named_like(&wanted).any(|route| ends_in(&wanted, route))
     }
 
     /// As in a note app: the document beside the link, else the one nearest the top, else the one
@@ -238,11 +251,11 @@ impl LinkMap {
         let wanted = route(written.trim_matches('/'));
         let anywhere = || {
             let nearest =
-                self.files.ending_in(&wanted).min_by_key(|route| (route.len(), *route))?;
-            self.files.at(nearest).first().copied()
+                self.routes.files.ending_in(&wanted).min_by_key(|route| (route.len(), *route))?;
+            self.routes.files.at(nearest).first().copied()
         };
         let by_name =
-            || self.names.get_or_init(|| Routes::of_names(&self.documents)).only_at(&wanted);
+            || self.routes.names.get_or_init(|| Routes::of_names(&self.documents)).only_at(&wanted);
         let beside = walk(path::parent(from), written).and_then(|path| self.file_at(&path));
         beside.or_else(anywhere).or_else(by_name)
     }

@@ -1,7 +1,7 @@
 //! The addresses at which sites publish documents. A route is a path without letter case or
 //! extension.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
@@ -20,9 +20,10 @@ const NAME_KEYS: [&str; 3] = ["title", "alias", "aliases"];
 #[derive(Default)]
 pub struct Routes {
     places: HashMap<String, Vec<usize>>,
+    // Few links need these.
     /// Routes by their last name.
-    by_name: HashMap<String, Vec<String>>,
-    top_folders: HashSet<String>,
+    by_name: OnceLock<HashMap<String, Vec<String>>>,
+    top_folders: OnceLock<HashSet<String>>,
 }
 
 impl Routes {
@@ -83,7 +84,14 @@ impl Routes {
 
     /// The routes with the same last name.
     pub fn named_like(&self, route: &str) -> impl Iterator<Item = &str> {
-        self.by_name.get(path::file_name(route)).into_iter().flatten().map(String::as_str)
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
+            for route in self.places.keys() {
+                by_name.entry(path::file_name(route).to_owned()).or_default().push(route.clone());
+            }
+            by_name
+        });
+        by_name.get(path::file_name(route)).into_iter().flatten().map(String::as_str)
     }
 
     /// The routes whose last names are all of these.
@@ -92,19 +100,22 @@ impl Routes {
     }
 
     pub fn has_top_folder(&self, name: &str) -> bool {
-        self.top_folders.contains(name)
+        let tops =
+            || self.places.keys().filter_map(|route| Some(route.split_once('/')?.0.to_owned()));
+        self.top_folders.get_or_init(|| tops().collect()).contains(name)
     }
 
     fn add(&mut self, route: String, place: usize) {
-        self.top_folders.extend(route.split_once('/').map(|(top, _)| top.to_owned()));
-        if !self.places.contains_key(&route) {
-            self.by_name.entry(path::file_name(&route).to_owned()).or_default().push(route.clone());
-        }
         let places = self.places.entry(route).or_default();
         if places.last() != Some(&place) {
             places.push(place);
         }
     }
+}
+
+/// Whether two documents have the same routes of every kind.
+pub fn are_routed_alike(one: &Document, other: &Document) -> bool {
+    (one.local_path(), &one.facts.fields) == (other.local_path(), &other.facts.fields)
 }
 
 pub fn route(path: &str) -> String {
