@@ -42,6 +42,33 @@ fn many_small_edits_take_little_space_and_every_version_reads_back() {
     assert_eq!(count(&site, "SELECT count(*) FROM documents JOIN texts USING (hash)"), 1);
 }
 
+#[test]
+fn saves_and_reverts_leave_each_document_once_and_the_search_index_small() {
+    let site = Site::new();
+    let save = |note: usize, draft: usize| {
+        let text = format!("# Note {note}\n\nPumps, draft d{draft}.\n\n{}", article("Part", "one"));
+        site.write(format!("{note}.md"), text);
+    };
+    let mut drafts = [0; 12];
+    (0..drafts.len()).for_each(|note| save(note, 0));
+    let (mut reader, mut random) = (site.reader(), fastrand::Rng::with_seed(1));
+    let mut found = |query: &str| {
+        let result = reader.tool("search_knowledge", json!({"query": query, "limit": 20}));
+        result["matches"].as_array().unwrap().len()
+    };
+    for _ in 0..80 {
+        let (note, draft) = (random.usize(..drafts.len()), random.usize(..3));
+        drafts[note] = draft;
+        save(note, draft);
+        assert_eq!(found("pumps"), drafts.len());
+        assert_eq!(found("\"d0\""), drafts.iter().filter(|&&draft| draft == 0).count());
+    }
+    site.reindex();
+    let files = files_below(&site.index.join("search"));
+    let segments = files.iter().filter(|file| file.extension().is_some_and(|kind| kind == "idx"));
+    assert!(segments.count() <= 6, "{files:?}");
+}
+
 /// Whether a word is in any file of the index, plain or in a compressed frame. `bases` are the
 /// texts that a frame may have been compressed against.
 fn is_stored(site: &Site, word: &str, bases: &[String]) -> bool {
