@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -100,8 +101,13 @@ impl Filter {
             && documents.iter().all(|document| self.below_folder(document).is_none())
         {
             // Those that end as it does, else those at the top.
-            let folders =
-                || documents.iter().flat_map(|document| path::ancestors(document.local_path()));
+            let parents: HashSet<_> =
+                documents.iter().map(|document| path::parent(document.local_path())).collect();
+            let folders = || {
+                let all =
+                    parents.iter().flat_map(|parent| path::ancestors(parent).chain([*parent]));
+                all.filter(|folder| !folder.is_empty())
+            };
             let is_alike = |folder: &&str| {
                 path::file_name(folder).eq_ignore_ascii_case(path::file_name(&self.folder))
             };

@@ -34,9 +34,12 @@ const FORMATS: [&str; 9] = [
 impl Document {
     /// The front matter's, else the file name's, else that of its last change.
     pub fn date(&self) -> Date {
-        let written =
-            KEYS.iter().find_map(|key| self.facts.fields.values(key).find_map(day_at_start));
+        let written = self.facts.fields.entries().filter_map(|(key, value)| {
+            Some((KEYS.iter().position(|own| *own == key)?, day_at_start(value)?))
+        });
         written
+            .min_by_key(|(rank, _)| *rank)
+            .map(|(_, day)| day)
             .or_else(|| day_in_name(self.local_path()))
             .unwrap_or_else(|| TimeZone::UTC.to_datetime(self.changed_at).date())
     }
@@ -66,7 +69,8 @@ fn day_in_name(local_path: &str) -> Option<Date> {
     };
     let in_name = name.match_indices("20").map(|(at, _)| at).filter(is_start).find_map(day_at);
     in_name.or_else(|| {
-        Date::strptime("%Y/%m/%d", folder.get(folder.len().checked_sub("2026/02/03".len())?..)?)
-            .ok()
+        let end = folder.get(folder.len().checked_sub("2026/02/03".len())?..)?;
+        // A failure to parse takes long, and nearly every folder would be one.
+        end.ends_with(|c: char| c.is_ascii_digit()).then(|| Date::strptime("%Y/%m/%d", end).ok())?
     })
 }

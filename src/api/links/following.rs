@@ -96,7 +96,10 @@ impl Shelf<'_> {
             return Ok(Some(uri));
         }
         let title = path::caseless(name.trim());
-        let has_title = |document: &&Arc<Document>| path::caseless(document.title()) == title;
+        let has_title = |document: &&Arc<Document>| match document.title() {
+            own if own.is_ascii() => own.eq_ignore_ascii_case(&title),
+            own => path::caseless(own) == title,
+        };
         let titled = self.documents().iter().filter(has_title).take(MAX_NAMESAKES_SHOWN);
         let mut uris: Vec<_> = titled.map(|document| self.uri(document).to_string()).collect();
         if uris.len() > 1 {

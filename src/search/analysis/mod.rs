@@ -14,7 +14,9 @@ pub use fold::fold;
 pub use highlight::Highlighter;
 pub use language::{Guess, Language};
 pub use term_buffer::TermBuffer;
-pub use terms::{Stems, glyph_term, is_acronym, parts, spelling, whole, without_prefixes};
+pub use terms::{
+    Stems, glyph_term, is_acronym, parts, spelling, split_tag, whole, without_prefixes,
+};
 pub use words::{Token, is_glyph, normalise, scan};
 
 /// A shorter word before `*` matches only as a whole.

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Language, fold};
 
-/// A term starts with the tag of the language that stemmed it, or with this.
+/// A term ends in the tag of the language that stemmed it, or in this. So a word's terms in all
+/// languages lie together in the index, and are quick to look up one after another.
 const UNSTEMMED: char = '=';
 
 /// A word's terms in one language.
@@ -73,10 +74,15 @@ pub fn glyph_term(text: &str) -> String {
     with_tag(UNSTEMMED, text)
 }
 
+/// A term's stem and its tag.
+pub fn split_tag(term: &str) -> (&str, &str) {
+    term.split_at_checked(term.len().saturating_sub(1)).unwrap_or((term, ""))
+}
+
 fn with_tag(tag: char, text: &str) -> String {
     let mut term = String::with_capacity(text.len() + 1);
-    term.push(tag);
     term.push_str(text);
+    term.push(tag);
     term
 }
 

@@ -154,10 +154,17 @@ impl Scope {
         })
     }
 
-    /// Likewise the longer terms that start with one.
-    pub fn terms_after(&self, field: Field, start: &str) -> Result<Vec<(String, usize)>> {
+    /// Likewise the longer terms that start with one, and are wanted.
+    pub fn terms_after(
+        &self,
+        field: Field,
+        start: &str,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<(String, usize)>> {
         self.terms(field, |dictionary| {
-            dictionary.range().gt(start).lt(beyond(start)).into_stream().map(keys)
+            let mut terms = keys(dictionary.range().gt(start).lt(beyond(start)).into_stream()?);
+            terms.retain(|term| is_wanted(term));
+            Ok(terms)
         })
     }
 

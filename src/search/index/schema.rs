@@ -7,7 +7,7 @@ use tantivy::schema::{
 };
 
 /// Change it with anything that changes what is indexed. An index of another format is rebuilt.
-pub const FORMAT: &str = "pressmark-10";
+pub const FORMAT: &str = "pressmark-11";
 
 /// A document is one row, followed by a row for each further page of its text.
 pub struct Fields {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use tantivy::Result;
 
-use crate::search::analysis::{Language, Stems};
+use crate::search::analysis::{Language, Stems, split_tag};
 use crate::search::index::{FIELDS, Scope};
 
 /// Shorter words turn up inside others by chance.
@@ -22,17 +22,25 @@ fn terms_of(scope: &Scope, word: &str) -> Vec<String> {
 
 /// The terms of the commonest compounds that start with a folded word.
 pub fn compounds_of(scope: &Scope, word: &str) -> Result<Vec<String>> {
+    let terms = terms_of(scope, word);
+    let mut stems: Vec<_> = terms.iter().map(|term| split_tag(term)).collect();
+    stems.retain(|(stem, _)| stem.chars().count() >= MIN_LETTERS);
+    stems.sort_unstable();
     let mut longer = Vec::new();
-    // A term starts with its language's tag.
-    for term in terms_of(scope, word).iter().filter(|term| term.chars().count() > MIN_LETTERS) {
-        longer.extend(scope.terms_after(FIELDS.body, term)?);
+    for alike in stems.chunk_by(|a, b| a.0 == b.0) {
+        let (start, _) = alike[0];
+        let is_compound = |term: &str| {
+            let (stem, tag) = split_tag(term);
+            stem.len() > start.len() && alike.contains(&(start, tag))
+        };
+        longer.extend(scope.terms_after(FIELDS.body, start, is_compound)?);
     }
     Ok(commonest(longer))
 }
 
 /// The commonest longer words that start with some letters in lower case.
 pub fn completions(scope: &Scope, start: &str) -> Result<Vec<String>> {
-    scope.terms_after(FIELDS.spellings, start).map(commonest)
+    scope.terms_after(FIELDS.spellings, start, |_| true).map(commonest)
 }
 
 fn commonest(mut words: Vec<(String, usize)>) -> Vec<String> {
