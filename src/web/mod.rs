@@ -117,9 +117,11 @@ impl Site {
         let bytes: u64 = shelf.documents().iter().map(|document| document.size).sum();
         self.is_inspecting.store(bytes > QUICKLY_INSPECTED_BYTES, Ordering::Relaxed);
         std::thread::spawn(move || {
-            if let Some(inspector) = &self.inspector {
+            // In the common pool, the first search would wait for all of it.
+            let pool = rayon::ThreadPoolBuilder::new().build();
+            if let (Some(inspector), Ok(pool)) = (&self.inspector, pool) {
                 // A failure shows when the view tries again.
-                inspector.problems(&self.library.shelf(&caller)).ok();
+                pool.install(|| inspector.problems(&self.library.shelf(&caller)).ok());
             }
             self.is_inspecting.store(false, Ordering::Relaxed);
         });
