@@ -51,6 +51,8 @@ pub fn report(
                 (0..CLIENTS).map(|number| scope.spawn(move || run.search(number))).collect();
             let editor = scope.spawn(|| run.edit());
             HeapTrace::record(server.id(), duration).print();
+            // The allocator keeps some memory for each.
+            print_row("server threads", footprint::threads(server.id()).map(|it| it.to_string()));
             let times = clients.into_iter().flat_map(|client| client.join().expect("a client"));
             (times.collect::<Vec<_>>(), editor.join().expect("the editor"))
         })
