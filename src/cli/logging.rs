@@ -50,6 +50,10 @@ where
             name if name.starts_with("log.") => {}
             name => parts.push(format!("{name}={value:?}")),
         });
+        // rmcp takes it for an error when a client hangs up before an answer or a stream's end.
+        if source == "rmcp::service" && parts.iter().any(|part| part == "error=channel closed") {
+            return Ok(());
+        }
         if !source.starts_with("pressmark") {
             parts.insert(0, format!("{level} {source}:"));
         }

@@ -73,6 +73,20 @@ fn sigterm_ends_streams_finishes_requests_and_exits_cleanly() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_client_that_hangs_up_is_no_error_in_the_log() {
+    let site = site("[http]\nstreams_per_member = 1");
+    let (token, server) = (site.token("rita"), site.serve_http());
+    let listen = || server.peer(&token).ask("subscriptions/listen", json!({"notifications": {}}));
+    for _ in 0..5 {
+        wait_until("the last stream to end", || listen().status() == 200);
+    }
+    server.terminate();
+    let log = server.expect_clean_exit().join("\n");
+    assert!(!log.contains("ERROR"), "{log}");
+}
+
+#[test]
 fn among_many_callers_at_once_each_sees_its_own_last_save() {
     let site = site("");
     let (token, server) = (site.token("rita"), site.serve_http());

@@ -13,6 +13,8 @@ use super::*;
 /// Dropping it is a `kill -9`.
 pub struct Server {
     child: Child,
+    /// Ends with the process, and gives all that it logged after its address.
+    log: Option<std::thread::JoinHandle<Vec<String>>>,
     /// `HOST:PORT`.
     pub address: String,
 }
@@ -68,8 +70,8 @@ impl Server {
         let address = log.find_map(|line| {
             Some(line.split_once("listening on http://")?.1.trim_end_matches("/mcp").to_owned())
         });
-        std::thread::spawn(move || log.for_each(|line| eprintln!("{line}")));
-        Self { child, address: address.expect("the server starts") }
+        let log = std::thread::spawn(move || log.inspect(|line| eprintln!("{line}")).collect());
+        Self { child, log: Some(log), address: address.expect("the server starts") }
     }
 
     pub fn at(&self, path: &str) -> Peer {
@@ -128,9 +130,11 @@ impl Server {
         run(Command::new("sh").args(["-c", &format!("kill -TERM {}", self.child.id())])).ok();
     }
 
+    /// Returns what it logged while it served.
     #[track_caller]
-    pub fn expect_clean_exit(mut self) {
+    pub fn expect_clean_exit(mut self) -> Vec<String> {
         assert_clean_exit(&mut self.child);
+        self.log.take().unwrap().join().unwrap()
     }
 }
 
