@@ -58,7 +58,7 @@ impl Library {
             )));
         }
 
-        // Deleted rows linger in the search index's files, so it is built anew.
+        // Earlier texts linger in the search index's files, so it is built anew.
         search.erase()?;
         let transaction = store.begin()?;
         transaction.erase_versions(document.key, &doomed)?;

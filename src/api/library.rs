@@ -10,6 +10,7 @@ use crate::access::{self, Caller, Members};
 use crate::config::{Credentials, Rules};
 use crate::folder::Scanner;
 use crate::model::{Progress, Stage};
+use crate::search::Effort;
 use crate::semantic::EmbeddingWorker;
 use crate::sync::{self, Cause, Indexer, Work};
 
@@ -87,7 +88,7 @@ impl Library {
     /// Takes in every change to the folder.
     pub fn update(&mut self, progress: Progress) -> Result<()> {
         self.indexer.sync(&Work::everything(Cause::Start), &drop, progress)?;
-        self.indexer.tidy()
+        self.indexer.tidy(Effort::Thorough)
     }
 
     /// If search by meaning is on, embeds what the last [`Self::update`] has left to embed. The

@@ -18,7 +18,8 @@ pub use index::editions::{Edition, EditionPath};
 #[cfg(test)]
 pub use index::outage;
 pub use index::{
-    Context, Corpus, DocNumber, FORMAT, Feed, Piece, Role, Scope, SearchIndex, Snapshot, Texts,
+    Context, Corpus, DocNumber, Effort, FORMAT, Feed, Piece, Role, Scope, SearchIndex, Snapshot,
+    Texts,
 };
 pub use models::{Models, PassageScore, Similarities};
 pub use query::Query;

@@ -13,7 +13,7 @@ use crate::formats::Format;
 use crate::index_dir::{IndexDir, Lock};
 use crate::model::{Problem, path};
 use crate::model::{Progress, Stage};
-use crate::search::SearchIndex;
+use crate::search::{Effort, SearchIndex};
 use crate::store::Store;
 use crate::{Error, Result, access, config};
 
@@ -171,14 +171,15 @@ impl Indexer {
         self.search.update(&self.cache.catalog, &texts, &progress)
     }
 
-    /// Compacting and merging are left until the answer is out.
-    pub fn tidy(&mut self) -> Result<()> {
+    /// Compacts the store and merges segments. No answer needs either, so a server does it afterwards.
+    pub fn tidy(&mut self, effort: Effort) -> Result<()> {
         let catalog = &self.cache.catalog;
         let needs_compacting = self.store.needs_compacting()?;
-        if !needs_compacting && !self.search.needs_merging(catalog) {
+        if !needs_compacting && !self.search.needs_merging(catalog, effort) {
             return Ok(());
         }
         let _writing = self.index_dir.lock_for_writing()?;
+        self.store.refuse_if_replaced()?;
         // A process that has committed since then does it itself.
         if self.store.sequence()? != catalog.sequence {
             return Ok(());
@@ -186,7 +187,7 @@ impl Indexer {
         if needs_compacting {
             self.store.compact(catalog).unwrap_or_else(|error| tracing::warn!("{error}"));
         }
-        self.search.merge(catalog, &|document| self.store.current_text(document))
+        self.search.merge(catalog, &|document| self.store.current_text(document), effort)
     }
 
     /// What can be served after a sync that ended so.

@@ -13,6 +13,7 @@ use super::view::View;
 use super::{Cause, Work};
 use crate::Error;
 use crate::folder::{Coverage, Signal, Touch, Watcher};
+use crate::search::Effort;
 use crate::semantic::EmbeddingWorker;
 
 /// Between scans for what was never reported, at least.
@@ -108,8 +109,8 @@ impl IndexerThread {
         self.queue.publish(view.clone(), ticket);
         self.views.send_replace(Some(view));
 
-        let found_unreported =
-            ticket.is_none() && work.cause == Cause::Sweep && self.indexer.commits > commits;
+        let is_idle_scan = ticket.is_none() && work.cause == Cause::Sweep;
+        let found_unreported = is_idle_scan && self.indexer.commits > commits;
         if found_unreported && self.watcher.barrier() && !self.queue.has_work() {
             self.watcher.degrade(Coverage::Silent(
                 "a scan has found changes that were never reported".to_owned(),
@@ -122,9 +123,10 @@ impl IndexerThread {
                 Duration::ZERO
             });
         }
+        let effort = if is_idle_scan { Effort::Thorough } else { Effort::Quick };
         match outcome {
             // The segments stay as they are if this fails, and the next change tries again.
-            Ok(()) => self.indexer.tidy().unwrap_or_else(|error| tracing::warn!("{error}")),
+            Ok(()) => self.indexer.tidy(effort).unwrap_or_else(|error| tracing::warn!("{error}")),
             Err(error) => {
                 let message = error.to_string();
                 if failed_before.is_none_or(|(_, earlier)| earlier != message) {

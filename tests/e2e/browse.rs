@@ -128,9 +128,12 @@ fn search_shows_the_tools_matches_after_the_latest_save() {
     let found = site.reader().tool("search_knowledge", json!({"query": "heron notte"}));
     assert_mentions(&html, "<mark>herons</mark>");
     let plain = html.replace("<mark>", "").replace("</mark>", "").replace("&quot;", "\"");
+    let passages = items(&found["matches"]).iter().flat_map(|found| {
+        [found].into_iter().chain(found["more"].as_array().into_iter().flatten())
+    });
     assert_eq!(
         between(&plain, "snippet\" dir=\"ltr\" lang=\"en\">", "<"),
-        rows(&found["matches"], "snippet")
+        Vec::from_iter(passages.map(|passage| text(&passage["snippet"])))
     );
     assert_eq!(between(&plain, "<code>", "<"), rows(&found["matches"], "cite"));
     assert_eq!(between(&plain, "notice\">", "<"), [text(&found["notice"])]);

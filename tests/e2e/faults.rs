@@ -250,6 +250,13 @@ fn on_a_full_disk_withdrawn_text_is_not_served_and_nothing_is_lost() {
     assert_mentions(&result["notice"], "cannot be updated");
     reader.assert_refused(&uri("pumps"));
     assert_eq!(reader.found("brass"), ["valves.md"]);
+    let segment_files = || files_below(&site.index.join("search")).len();
+    let before = segment_files();
+    for attempt in 0..6 {
+        site.write("more.md", format!("Attempt {attempt}."));
+        assert_mentions(&reader.search("brass")["notice"], "cannot be updated");
+    }
+    wait_until("failed attempts to leave no files", || segment_files() <= before);
 
     let mut roomy = site.reader();
     assert_eq!(roomy.versions(&uri("pumps"), "version"), ["3", "2", "1"]);

@@ -69,6 +69,22 @@ fn saves_and_reverts_leave_each_document_once_and_the_search_index_small() {
     assert!(segments.count() <= 6, "{files:?}");
 }
 
+#[test]
+fn a_text_that_is_reverted_to_is_indexed_once() {
+    let site = Site::new();
+    site.write_notes(8, "pumps");
+    site.write("log.md", "First.");
+    let segment_files = || {
+        site.reindex();
+        files_below(&site.index.join("search")).len()
+    };
+    let at_first = segment_files();
+    site.write("log.md", "Second.");
+    assert!(segment_files() > at_first);
+    site.write("log.md", "First.");
+    assert_eq!(segment_files(), at_first);
+}
+
 /// Whether a word is in any file of the index, plain or in a compressed frame. `bases` are the
 /// texts that a frame may have been compressed against.
 fn is_stored(site: &Site, word: &str, bases: &[String]) -> bool {

@@ -104,10 +104,7 @@ fn in_memory(path: PathBuf) -> Result<Arc<dyn FileHandle>, OpenReadError> {
         io::ErrorKind::NotFound => OpenReadError::FileDoesNotExist(path.clone()),
         _ => OpenReadError::wrap_io_error(error, path.clone()),
     })?));
-    // Only a list of deletions can be written again under the same name.
-    if path.extension().is_some_and(|kind| kind != "del") {
-        in_use.insert(path, Arc::downgrade(&bytes));
-    }
+    in_use.insert(path, Arc::downgrade(&bytes));
     Ok(bytes)
 }
 

@@ -26,6 +26,7 @@ use std::sync::Arc;
 
 pub use context::{Context, Role};
 pub use entry::{Naming, name_term};
+pub use merge::Effort;
 pub use page::Piece;
 pub use postings::union;
 pub use schema::{FIELDS, FORMAT};

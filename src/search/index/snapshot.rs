@@ -58,7 +58,21 @@ impl Snapshot {
 
     /// The documents that have more distinct words than are indexed.
     pub fn partly_indexed(&self, catalog: &Catalog) -> impl Iterator<Item = DocumentKey> {
-        self.current_rows(catalog).filter(|row| row.is_partial).map(|row| row.key)
+        let rows = self.needed_rows(catalog).flat_map(|(_, rows)| rows);
+        rows.filter(|row| row.is_partial).map(|row| row.key)
+    }
+
+    /// Each segment, with its current rows whose documents no earlier segment has.
+    pub fn needed_rows(
+        &self,
+        catalog: &Catalog,
+    ) -> impl Iterator<Item = (&Arc<Segment>, Vec<&Row>)> {
+        let mut is_seen = vec![false; catalog.fingerprints().len()];
+        self.segments.iter().map(move |segment| {
+            let rows = segment.current_rows(catalog).map(|(_, row)| row);
+            let is_first = |row: &&Row| !std::mem::replace(&mut is_seen[row.key.0 as usize], true);
+            (segment, rows.filter(is_first).collect())
+        })
     }
 
     pub fn current_rows(&self, catalog: &Catalog) -> impl Iterator<Item = &Row> {

@@ -70,11 +70,11 @@ pub fn build<T>(
     fill: impl FnOnce(Feed) -> T,
 ) -> (T, tantivy::Result<Vec<SegmentMeta>>) {
     let (sender, receiver) = sync_channel(2 * workers);
-    let receivers = vec![Arc::new(Mutex::new(receiver)); workers];
+    let receivers = std::iter::repeat_n(Arc::new(Mutex::new(receiver)), workers);
     // Not rayon's threads, which `fill` may need while these wait for it.
     std::thread::scope(|scope| {
         let start = |receiver| scope.spawn(|| work(index, receiver));
-        let threads: Vec<_> = receivers.into_iter().map(start).collect();
+        let threads: Vec<_> = receivers.map(start).collect();
         let filled = fill(Feed { sender: Some(sender), batch: Vec::new(), bytes: 0 });
         let written = threads
             .into_iter()

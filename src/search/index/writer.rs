@@ -5,7 +5,7 @@
 //! no row is ever deleted: one that is out of date is ignored, until its segment is written anew.
 //! Callers hold the writer's lock.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tantivy::index::{SegmentId, SegmentMeta};
@@ -15,9 +15,12 @@ use tantivy::{Directory, Index, IndexSettings};
 use super::directory::CacheDirectory;
 use super::schema::{FIELDS, FORMAT};
 use super::snapshot::Segment;
-use super::{Feed, Snapshot, Texts, merge, workers};
+use super::{Effort, Feed, Snapshot, Texts, merge, workers};
 use crate::model::{Catalog, Document, DocumentKey};
 use crate::{Error, Result};
+
+/// tantivy's list of the segments.
+const LIST: &str = "meta.json";
 
 pub struct SearchIndex {
     directory: PathBuf,
@@ -52,11 +55,11 @@ impl SearchIndex {
     ) -> Result<()> {
         let Ok(index) = self.reopen_or_clear() else { return change(Feed::closed()).map(drop) };
         let (catalog, added) = workers::build(&index, workers::worth(bytes), change);
-        let outdated = self.outdated(&*catalog?);
-        if let Ok(added) = added {
-            self.commit(index, &outdated, added).ok();
+        match (&catalog, added) {
+            (Ok(catalog), Ok(added)) => drop(self.commit(index, &self.outdated(catalog), added)),
+            _ => drop(remove_unlisted_files(&index)),
         }
-        Ok(())
+        catalog.map(drop)
     }
 
     /// Indexes the documents that have no current row. `progress` hears how many of how many are
@@ -69,27 +72,29 @@ impl SearchIndex {
     ) -> Result<()> {
         let index = self.reopen_or_clear()?;
         let missing = self.missing(catalog);
-        let workers = workers::worth(missing.iter().map(|document| document.size).sum());
-        let added = self.build(&index, &missing, workers, texts, progress)?;
+        let added = self.build(&index, &missing, workers_for(&missing), texts, progress)?;
         self.commit(index, &self.outdated(catalog), added)
     }
 
-    pub fn needs_merging(&self, catalog: &Catalog) -> bool {
-        merge::due(&self.snapshot, catalog).is_some()
+    pub fn needs_merging(&self, catalog: &Catalog, effort: Effort) -> bool {
+        merge::due(&self.snapshot, catalog, effort).is_some()
     }
 
-    /// Indexes the documents of some segments again, as one.
-    pub fn merge(&mut self, catalog: &Catalog, texts: &Texts) -> Result<()> {
+    /// Replaces segments that are small or out of date, by indexing their documents again.
+    pub fn merge(&mut self, catalog: &Catalog, texts: &Texts, effort: Effort) -> Result<()> {
         loop {
             let index = self.reopen().map_err(|error| self.fault(error))?;
-            let Some(segments) = merge::due(&self.snapshot, catalog) else { return Ok(()) };
-            let rows = segments.iter().flat_map(|segment| segment.current_rows(catalog));
-            let mut documents: Vec<&Document> =
-                rows.filter_map(|(_, row)| catalog.get(row.key)).map(AsRef::as_ref).collect();
-            documents.sort_by_key(|document| document.key);
-            documents.dedup_by_key(|document| document.key);
-            let added = self.build(&index, &documents, 1, texts, &|_, _| {})?;
-            self.commit(index, &segments, added)?;
+            let Some(due) = merge::due(&self.snapshot, catalog, effort) else { return Ok(()) };
+            let documents: Vec<&Document> = due
+                .documents
+                .iter()
+                .filter_map(|&key| catalog.get(key))
+                .map(AsRef::as_ref)
+                .collect();
+            // Each worker writes a segment of its own, and several must become one.
+            let workers = if due.segments.len() > 1 { 1 } else { workers_for(&documents) };
+            let added = self.build(&index, &documents, workers, texts, &|_, _| {})?;
+            self.commit(index, &due.segments, added)?;
         }
     }
 
@@ -128,7 +133,7 @@ impl SearchIndex {
     /// tantivy's own writer would start several threads, and open every segment again.
     fn commit(
         &mut self,
-        mut index: Index,
+        index: Index,
         removed: &[Arc<Segment>],
         added: Vec<SegmentMeta>,
     ) -> Result<()> {
@@ -142,14 +147,13 @@ impl SearchIndex {
             meta.segments.retain(|segment| !removed.contains(&segment.id()));
             meta.segments.extend(added);
             meta.payload = Some(FORMAT.to_owned());
-            let list = Path::new("meta.json");
-            index.directory().atomic_write(list, &serde_json::to_vec(&meta)?)?;
-            let mut living = meta.list_segment_files();
-            living.insert(list.to_owned());
-            index.directory_mut().garbage_collect(|| living)?;
-            self.snapshot.reopen(&index)
+            Ok(index.directory().atomic_write(LIST.as_ref(), &serde_json::to_vec(&meta)?)?)
         };
-        self.snapshot = commit().map_err(|error| self.fault(error))?;
+        let committed: tantivy::Result<()> = commit();
+        let snapshot = committed
+            .and(remove_unlisted_files(&index))
+            .and_then(|()| self.snapshot.reopen(&index));
+        self.snapshot = snapshot.map_err(|error| self.fault(error))?;
         Ok(())
     }
 
@@ -161,10 +165,10 @@ impl SearchIndex {
         keys.filter_map(|(key, _)| catalog.get(DocumentKey(key))).map(AsRef::as_ref).collect()
     }
 
-    /// The segments that have no current row.
+    /// The segments that no document needs.
     fn outdated(&self, catalog: &Catalog) -> Vec<Arc<Segment>> {
-        let is_outdated = |segment: &&Arc<Segment>| segment.current_rows(catalog).next().is_none();
-        self.snapshot.segments.iter().filter(is_outdated).cloned().collect()
+        let outdated = self.snapshot.needed_rows(catalog).filter(|(_, rows)| rows.is_empty());
+        outdated.map(|(segment, _)| segment.clone()).collect()
     }
 
     fn build(
@@ -182,10 +186,22 @@ impl SearchIndex {
             }
             Ok(())
         });
-        read.and(added.map_err(|error| self.fault(error)))
+        let added = read.and(added.map_err(|error| self.fault(error)));
+        added.inspect_err(|_| drop(remove_unlisted_files(index)))
     }
 
     fn fault(&self, error: tantivy::TantivyError) -> Error {
         Error::storage(&self.directory, error)
     }
+}
+
+fn workers_for(documents: &[&Document]) -> usize {
+    workers::worth(documents.iter().map(|document| document.size).sum())
+}
+
+/// Those of segments that were replaced, or written and never committed.
+fn remove_unlisted_files(index: &Index) -> tantivy::Result<()> {
+    let mut listed = index.load_metas()?.list_segment_files();
+    listed.insert(LIST.into());
+    index.directory().clone().garbage_collect(|| listed).map(drop)
 }

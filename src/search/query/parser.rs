@@ -10,7 +10,7 @@ use super::synonyms::Synonyms;
 use super::wording::{self, Kind, Wanted};
 use super::{Intent, Query, Term, everyday, prefixes, spelling, variants};
 use crate::search::analysis::{
-    self, Language, MIN_PREFIX_LETTERS, Stems, fold, folded_words, glyph_term, without_prefixes,
+    self, Language, MIN_PREFIX_LETTERS, Stems, folded_words, glyph_term, without_prefixes,
 };
 use crate::search::index::{DocNumber, FIELDS, Scope};
 use crate::search::weights;
@@ -70,7 +70,10 @@ pub fn parse(
     for wanted in all.iter().filter(|wanted| wanted.weight > 0.0) {
         let is_exact = exact.contains(&wanted.folded);
         let is_dropped = has_content && !is_exact && wanted.is_function_word(language);
-        let forms = if is_dropped { continue } else { wanted.forms(&scope.languages) };
+        if is_dropped {
+            continue;
+        }
+        let forms = wanted.forms(&scope.languages);
         if seen.insert(forms.clone()) {
             let term = parser.look_up(wanted, forms, is_exact, &joined)?;
             parser.query.terms.push(term);
@@ -136,7 +139,7 @@ impl Parser<'_> {
         joined: &[Joined],
     ) -> Result<Term> {
         self.query.words.extend(wanted.place.map(|_| wanted.text.clone()));
-        let word = fold(&wanted.text);
+        let word = wanted.folded.clone();
         // "Long" in "how long" asks for a time, and is not the subject.
         let is_asking =
             wanted.place.is_some_and(|place| self.query.intent.asking_words.contains(&place));
