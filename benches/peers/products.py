@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from connection import Json
@@ -46,9 +47,9 @@ def pressmark(docs: Path, state: Path) -> Product:
     )
 
 
-def pressmark_semantic(docs: Path, state: Path) -> Product:
+def pressmark_with(flag: str, docs: Path, state: Path) -> Product:
     plain = pressmark(docs, state)
-    return replace(plain, index=[*plain.index, "--semantic"], serve=[*plain.serve, "--semantic"])
+    return replace(plain, index=[*plain.index, flag], serve=[*plain.serve, flag])
 
 
 def qmd(docs: Path, state: Path) -> Product:
@@ -120,7 +121,11 @@ BY_WORDS: dict[str, Recipe] = {
     "gnosis-mcp": gnosis,
     "tantivy": tantivy,
 }
-PRODUCTS = BY_WORDS | {"pressmark-semantic": pressmark_semantic, "gnosis-hybrid": gnosis_hybrid}
+PRODUCTS = BY_WORDS | {
+    "pressmark-semantic": partial(pressmark_with, "--semantic"),
+    "pressmark-rerank": partial(pressmark_with, "--rerank"),
+    "gnosis-hybrid": gnosis_hybrid,
+}
 
 
 def _query_and_limit(query: str) -> Json:

@@ -26,6 +26,8 @@ pub const MAX_TERMS: usize = 400_000;
 /// Writes segments one after another, and reuses its memory.
 pub struct SegmentBuilder<'a> {
     index: &'a Index,
+    /// The limits are multiplied by this.
+    scale: usize,
     analyzer: Analyzer,
     buffers: TermBuffers,
     packer: PagePacker,
@@ -42,9 +44,9 @@ struct Open {
 }
 
 impl<'a> SegmentBuilder<'a> {
-    pub fn new(index: &'a Index) -> Self {
+    pub fn new(index: &'a Index, scale: usize) -> Self {
         let (analyzer, buffers, packer, inverter) = Default::default();
-        Self { index, analyzer, buffers, packer, inverter, open: None, finished: Vec::new() }
+        Self { index, scale, analyzer, buffers, packer, inverter, open: None, finished: Vec::new() }
     }
 
     pub fn add(&mut self, document: &Document, text: &str) -> Result<()> {
@@ -60,8 +62,8 @@ impl<'a> SegmentBuilder<'a> {
             self.buffers.by_field().into_iter().for_each(|(_, buffer)| buffer.end_document());
             open.rows += 1;
         }
-        let is_full = self.buffers.body.entries() >= MAX_OCCURRENCES
-            || self.analyzer.terms().len() >= MAX_TERMS;
+        let is_full = self.buffers.body.entries() >= MAX_OCCURRENCES * self.scale
+            || self.analyzer.terms().len() >= MAX_TERMS * self.scale;
         self.open = Some(open);
         if is_full { self.close() } else { Ok(()) }
     }
@@ -103,7 +105,7 @@ impl<'a> SegmentBuilder<'a> {
             buffer.clear();
         }
         postings.close()?;
-        if self.analyzer.terms().len() >= MAX_TERMS * 3 / 4 {
+        if self.analyzer.terms().len() >= MAX_TERMS * self.scale * 3 / 4 {
             self.analyzer = Analyzer::default();
         }
         self.finished.push(segment.with_max_doc(rows).meta().clone());

@@ -10,10 +10,14 @@ use tantivy::index::SegmentMeta;
 use super::segment::SegmentBuilder;
 use crate::model::Document;
 
-/// Each needs about 100 MB.
+/// Each needs about 100 MB, times the scale.
 const MAX_WORKERS: usize = 3;
 /// Less text than this is not worth a thread and a segment of its own.
 const BYTES_PER_WORKER: u64 = 200_000;
+/// A search looks its words up in every segment, so a very large folder gets larger ones: once
+/// more for so much text.
+const BYTES_PER_SCALE: u64 = 300 << 20;
+const MAX_SCALE: usize = 4;
 /// Neighbours in the folder are alike, so about this much text is handed out together.
 const BATCH_BYTES: usize = 64 << 10;
 
@@ -57,23 +61,39 @@ impl Drop for Feed {
     }
 }
 
-/// How many workers so much text is worth.
-pub fn worth(bytes: u64) -> usize {
-    (1 + (bytes / BYTES_PER_WORKER) as usize).min(rayon::current_num_threads()).min(MAX_WORKERS)
+/// How many threads write segments, and how large.
+#[derive(Clone, Copy)]
+pub struct Workers {
+    count: usize,
+    scale: usize,
+}
+
+impl Workers {
+    pub const ONE: Self = Self { count: 1, scale: 1 };
+
+    /// As many as so much text is worth.
+    pub fn for_bytes(bytes: u64) -> Self {
+        let count = 1 + (bytes / BYTES_PER_WORKER) as usize;
+        Self {
+            count: count.min(rayon::current_num_threads()).min(MAX_WORKERS),
+            scale: (1 + (bytes / BYTES_PER_SCALE) as usize).min(MAX_SCALE),
+        }
+    }
 }
 
 /// Indexes what `fill` adds, while it runs. Each worker writes segments of its own, which keeps a
 /// document's rows together.
 pub fn build<T>(
     index: &Index,
-    workers: usize,
+    Workers { count, scale }: Workers,
     fill: impl FnOnce(Feed) -> T,
 ) -> (T, tantivy::Result<Vec<SegmentMeta>>) {
-    let (sender, receiver) = sync_channel(2 * workers);
-    let receivers = std::iter::repeat_n(Arc::new(Mutex::new(receiver)), workers);
+    let (sender, receiver) = sync_channel(2 * count);
+    let receivers = std::iter::repeat_n(Arc::new(Mutex::new(receiver)), count);
     // Not rayon's threads, which `fill` may need while these wait for it.
     std::thread::scope(|scope| {
-        let start = |receiver| scope.spawn(|| work(index, receiver));
+        let start =
+            |receiver| scope.spawn(move || work(SegmentBuilder::new(index, scale), receiver));
         let threads: Vec<_> = receivers.map(start).collect();
         let filled = fill(Feed { sender: Some(sender), batch: Vec::new(), bytes: 0 });
         let written = threads
@@ -83,8 +103,10 @@ pub fn build<T>(
     })
 }
 
-fn work(index: &Index, batches: Arc<Mutex<Receiver<Batch>>>) -> tantivy::Result<Vec<SegmentMeta>> {
-    let mut builder = SegmentBuilder::new(index);
+fn work(
+    mut builder: SegmentBuilder,
+    batches: Arc<Mutex<Receiver<Batch>>>,
+) -> tantivy::Result<Vec<SegmentMeta>> {
     for (document, text) in std::iter::from_fn(|| batches.lock().recv().ok()).flatten() {
         builder.add(&document, &text)?;
     }

@@ -15,7 +15,8 @@ use tantivy::{Directory, Index, IndexSettings};
 use super::directory::CacheDirectory;
 use super::schema::{FIELDS, FORMAT};
 use super::snapshot::Segment;
-use super::{Effort, Feed, Snapshot, Texts, merge, workers};
+use super::workers::{self, Workers};
+use super::{Effort, Feed, Snapshot, Texts, merge};
 use crate::model::{Catalog, Document, DocumentKey};
 use crate::{Error, Result};
 
@@ -54,7 +55,7 @@ impl SearchIndex {
         change: impl FnOnce(Feed) -> Result<Arc<Catalog>>,
     ) -> Result<()> {
         let Ok(index) = self.reopen_or_clear() else { return change(Feed::closed()).map(drop) };
-        let (catalog, added) = workers::build(&index, workers::worth(bytes), change);
+        let (catalog, added) = workers::build(&index, Workers::for_bytes(bytes), change);
         match (&catalog, added) {
             (Ok(catalog), Ok(added)) => drop(self.commit(index, &self.outdated(catalog), added)),
             _ => drop(remove_unlisted_files(&index)),
@@ -92,7 +93,8 @@ impl SearchIndex {
                 .map(AsRef::as_ref)
                 .collect();
             // Each worker writes a segment of its own, and several must become one.
-            let workers = if due.segments.len() > 1 { 1 } else { workers_for(&documents) };
+            let workers =
+                if due.segments.len() > 1 { Workers::ONE } else { workers_for(&documents) };
             let added = self.build(&index, &documents, workers, texts, &|_, _| {})?;
             self.commit(index, &due.segments, added)?;
         }
@@ -175,7 +177,7 @@ impl SearchIndex {
         &self,
         index: &Index,
         documents: &[&Document],
-        workers: usize,
+        workers: Workers,
         texts: &Texts,
         progress: &dyn Fn(usize, usize),
     ) -> Result<Vec<SegmentMeta>> {
@@ -195,8 +197,8 @@ impl SearchIndex {
     }
 }
 
-fn workers_for(documents: &[&Document]) -> usize {
-    workers::worth(documents.iter().map(|document| document.size).sum())
+fn workers_for(documents: &[&Document]) -> Workers {
+    Workers::for_bytes(documents.iter().map(|document| document.size).sum())
 }
 
 /// Those of segments that were replaced, or written and never committed.
