@@ -78,6 +78,19 @@ impl Addresses {
         uri.section.as_ref().map_or(top.clone(), |name| with(&top, "anchor", name))
     }
 
+    /// A text with the URI in the place of each address of a document, under any host name.
+    pub fn as_citations(&self, text: &str) -> String {
+        let path = self.of(&format!("{}/", Tab::Document.name()));
+        let rewrite = |piece: &str| {
+            let before = piece.strip_suffix(&path)?;
+            let start = before.rfind("http://").max(before.rfind("https://"))?;
+            let is_one_address = !before[start..].contains(char::is_whitespace);
+            is_one_address.then(|| format!("{}{}", &before[..start], Uri::SCHEME))
+        };
+        let pieces = text.split_inclusive(path.as_str());
+        pieces.map(|piece| rewrite(piece).unwrap_or_else(|| piece.to_owned())).collect()
+    }
+
     /// `None` if it is no URI.
     pub fn citation(&self, uri: &str) -> Option<String> {
         Uri::parse(uri).map(|uri| self.document(&uri))

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use percent_encoding::percent_decode_str;
+
 use super::mention::{self, Mention, Owner};
-use crate::model::{Pin, Uri};
+use super::numbers;
+use crate::model::{Pin, Uri, slug};
 
 /// Each is opened, to tell whether it leads anywhere.
 pub const MAX_CITATIONS: usize = 50;
@@ -17,6 +20,8 @@ pub struct Citation {
     pub uri: Option<Uri>,
     /// Those that the words on either side name, and that may be meant instead.
     pub other_versions: BTreeSet<u32>,
+    /// All that stand near it, if it has no version.
+    pub numbers: BTreeSet<u32>,
 }
 
 /// Whether a query is a citation or the start of one, and so no words to search for.
@@ -29,12 +34,13 @@ pub fn is_meant(query: &str) -> bool {
 pub fn find(query: &str, mut opens: impl FnMut(&Uri) -> bool) -> Vec<Citation> {
     // Markdown's escapes, and the marks by which programs steer wrapping.
     let text = query.replace(['\\', '\u{ad}', '\u{200b}', '\u{2060}'], "").replace('\u{2011}', "-");
-    let (lead, mut rest) = split_at_uri(&text);
+    let (mut lead, mut rest) = split_at_uri(&text);
     let (mut found, mut before) = (Vec::<Citation>::new(), mention::find(lead, true));
     // No citation comes before these.
     before.iter_mut().for_each(disown);
     while !rest.is_empty() && found.len() < MAX_CITATIONS {
         let (written, after) = unwrapped(rest, &mut opens);
+        let (anchor, after) = split_anchor(after);
         // The words of a Markdown link, which its address repeats.
         if let Some(address) = after.strip_prefix("](").filter(|own| own.starts_with(&written)) {
             rest = address;
@@ -47,14 +53,35 @@ pub fn find(query: &str, mut opens: impl FnMut(&Uri) -> bool) -> Vec<Citation> {
         if before.last().is_some_and(|last| last.touches_next && last.owner != Owner::Previous) {
             following.iter_mut().for_each(disown);
         }
-        add(&mut found, Citation::new(written, &before, &following));
-        before = following;
+        let mut citation = Citation::new(with_anchor(written, anchor), &before, &following);
+        if citation.uri.as_ref().is_some_and(|uri| uri.pin.is_none()) {
+            citation.numbers.extend(numbers::near(lead, words));
+        }
+        add(&mut found, citation);
+        (lead, before) = (words, following);
     }
     found
 }
 
 fn split_at_uri(text: &str) -> (&str, &str) {
     text.split_at(text.find(Uri::SCHEME).unwrap_or(text.len()))
+}
+
+/// What follows the `#` that a text may start with, and the text after that.
+fn split_anchor(text: &str) -> (&str, &str) {
+    let Some(rest) = text.strip_prefix('#') else { return ("", text) };
+    rest.split_at(trimmed(split_word(rest).0).len())
+}
+
+/// An anchor names the section of a URI that has none, unless it is one of the page's own.
+fn with_anchor(written: String, anchor: &str) -> String {
+    let name = slug::of(&percent_decode_str(anchor).decode_utf8_lossy());
+    match Uri::parse(&written) {
+        Some(uri) if uri.section.is_none() && !name.is_empty() && !anchor.starts_with('_') => {
+            uri.with_section(Some(name)).to_string()
+        }
+        _ => written,
+    }
 }
 
 fn disown(mention: &mut Mention) {
@@ -70,7 +97,10 @@ fn add(found: &mut Vec<Citation>, mut citation: Citation) {
         citation.other_versions.append(&mut refined.other_versions);
     }
     match found.iter_mut().find(|earlier| earlier.refines(&citation) || **earlier == citation) {
-        Some(earlier) => earlier.other_versions.append(&mut citation.other_versions),
+        Some(earlier) => {
+            earlier.other_versions.append(&mut citation.other_versions);
+            earlier.numbers.append(&mut citation.numbers);
+        }
         None => found.push(citation),
     }
 }
@@ -90,7 +120,7 @@ impl Citation {
         let uri = Uri::parse(&written).map(|uri| Uri { pin: uri.pin.or(pin), ..uri });
         let own = uri.as_ref().and_then(|uri| uri.pin.as_ref()).map(|pin| pin.number);
         let others = around.map(|mention| mention.number).filter(|&number| Some(number) != own);
-        Self { written, uri, other_versions: others.collect() }
+        Self { written, uri, other_versions: others.collect(), numbers: BTreeSet::new() }
     }
 
     /// Whether this names by its text the version that the other names by its number, as a match's
@@ -179,7 +209,7 @@ mod tests {
 
     #[test]
     fn a_citation_is_found_in_the_forms_that_people_copy() {
-        let current = "cite: @|[A](@).|**@**|_@_|‘@’|见「@」。|@/|@?|@#x|@ and @|@ says|[@](@)|\
+        let current = "cite: @|[A](@).|**@**|_@_|‘@’|见「@」。|@/|@?|@#|@#_main|@ # Heading|@ and @|@ says|[@](@)|\
             @ v2.1|@, a conversion 2 days later|@ (TV 2)";
         for form in current.split('|') {
             assert_eq!(found(form), "@", "{form}");
@@ -217,6 +247,36 @@ mod tests {
     }
 
     #[test]
+    fn a_version_that_starts_the_next_line_is_in_doubt() {
+        for line_break in ["\n", "\n\n", " "] {
+            for form in [
+                "Now: @¶Version 1: @/sections/a",
+                "- @¶- **Version 1** @/sections/a",
+                "Now: @,¶version 1: @/sections/a",
+                "| Now | @ |¶| Version 1 | @/sections/a |",
+            ] {
+                assert_eq!(found(&form.replace('¶', line_break)), "@?1 @/sections/a?1", "{form}");
+            }
+            for form in ["Source: @¶Version 1 allowed only 10 days.", "(@)¶Version 1, it says"] {
+                assert_eq!(found(&form.replace('¶', line_break)), "@?1", "{form}");
+            }
+            for form in ["@¶version 1", "@,¶version 1. So", "@¶(version 1) says"] {
+                assert_eq!(found(&form.replace('¶', line_break)), "@/versions/1", "{form}");
+            }
+            let list = format!("A: @, version 1{line_break}B: @, version 2");
+            assert_eq!(found(&list), "@/versions/1 @/versions/2");
+        }
+    }
+
+    #[test]
+    fn an_anchor_names_the_section() {
+        for form in ["@#late-fees.", "@#Late%20Fees", "@/sections/late-fees#late-fees"] {
+            assert_eq!(found(form), "@/sections/late-fees", "{form}");
+        }
+        assert_eq!(found("[@#a](@#a), version 1"), "@/versions/1/sections/a");
+    }
+
+    #[test]
     fn a_citation_may_be_wrapped_anywhere() {
         let whole = FULL.replace('@', "policy://docs/room-rules");
         for at in Uri::SCHEME.len()..whole.len() {
@@ -231,7 +291,7 @@ mod tests {
         #![proptest_config(crate::testing::seeded())]
 
         #[test]
-        fn any_text_is_read(text in "(policy://|docs/a|/versions/|[12 .:_/é>(]|version| of ){0,14}") {
+        fn any_text_is_read(text in "(policy://|docs/a|/versions/|[12 .:_/é>(#]|version| of ){0,14}") {
             prop_assert!(find(&text, |_| true).len() <= text.matches(Uri::SCHEME).count());
         }
 

@@ -48,6 +48,7 @@ pub fn dead_end(visit: &mut Visit) -> Result<Response> {
             written: visit.uri.clone(),
             uri: Some(uri),
             other_versions: Default::default(),
+            numbers: Default::default(),
         }],
     )
 }
@@ -136,7 +137,7 @@ fn document(visit: &Visit, passage: &Excerpt) -> Markup {
     }
 }
 
-/// A notice of the versions that the pasted words name beside the one that is offered, if any.
+/// A notice of the versions that the pasted words may mean beside the one that is offered, if any.
 fn other_versions(
     visit: &mut Visit,
     citation: &Citation,
@@ -144,6 +145,8 @@ fn other_versions(
 ) -> Result<Option<Markup>> {
     let mut numbers = citation.other_versions.clone();
     numbers.remove(&offered.version().number);
+    numbers
+        .extend(citation.numbers.iter().filter(|&own| (1..offered.version().number).contains(own)));
     if numbers.is_empty() {
         return Ok(None);
     }
@@ -157,7 +160,7 @@ fn other_versions(
     Ok(Some(html! {
         p.notice {
             @for (place, &number) in open.iter().chain(&closed).enumerate() {
-                @if place == 0 { "The pasted text also names " } @else { " and " }
+                @if place == 0 { "The pasted text may also mean " } @else { " and " }
                 @if place < open.len() {
                     a data-stop href=(address(number)) { "version " (number) }
                 } @else {

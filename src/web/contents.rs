@@ -65,7 +65,7 @@ fn row(visit: &Visit, document: &Listed, neighbours: &[Listed]) -> Markup {
                 @if has_namesake { " " bdi.quiet { (path::file_name(&document.path)) } }
             }
             span.quiet {
-                @if document.is_staff_only { (layout::staff_only()) }
+                @if document.is_staff_only { (layout::restricted()) }
                 "v" (document.version) " · " (layout::day(document.changed_at))
             }
         } }

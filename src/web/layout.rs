@@ -150,8 +150,9 @@ pub fn citation(uri: &str) -> Markup {
     html! { .citation { code { (uri) } button type="button" data-copy=(uri) hidden { "Copy citation" } } }
 }
 
-pub fn staff_only() -> Markup {
-    html! { span.badge.staff { "Staff only" } " " }
+/// For staff, or for a group.
+pub fn restricted() -> Markup {
+    html! { span.badge.restricted { "Restricted" } " " }
 }
 
 pub fn day(moment: Timestamp) -> Markup {

@@ -26,7 +26,7 @@ pub fn masthead(visit: &Visit, passage: &Excerpt, current: Tab) -> Markup {
                     }
                 }
                 p.quiet {
-                    @if passage.is_staff_only() { (layout::staff_only()) }
+                    @if passage.is_staff_only() { (layout::restricted()) }
                     "Version " (version.number) " · " (layout::day(version.changed_at))
                 }
             }

@@ -1,6 +1,6 @@
 //! The versions that the words around citations name, and whose each is.
 //!
-//! A version is a citation's if it is the next word in the same sentence, or leads into it as in
+//! A version is a citation's if it is the next word and is tied to it, or leads into it as in
 //! "version 2 of URI" and "[Title, version 2](URI)". Any other is in doubt.
 
 /// In lower case. An assistant answers in its user's language.
@@ -34,9 +34,10 @@ pub fn find(text: &str, has_next: bool) -> Vec<Mention> {
         let number = digits[..digits.len() - rest.len()].parse().ok().filter(|_| !is_decimal);
         let Some((number, (lead, word))) = number.zip(split_version_word(words)) else { continue };
         let of = rest.strip_prefix(" of").filter(|end| !end.starts_with(char::is_alphanumeric));
+        let ends_text = !has_next && !rest.contains(char::is_alphanumeric);
         // A title may end in "v2".
         let leads_in = word == "version" && (of.is_some_and(is_wordless) || rest == "](");
-        let owner = match is_first && is_wordless(&lead) && of.is_none() {
+        let owner = match is_first && is_wordless(&lead) && (ends_text || is_tied(&lead, rest)) {
             _ if leads_in && has_next => Owner::Next,
             true => Owner::Previous,
             false => Owner::Doubtful,
@@ -48,6 +49,14 @@ pub fn find(text: &str, has_next: bool) -> Vec<Mention> {
         });
     }
     found
+}
+
+/// Whether one mark ties a version to what comes before, and it starts no clause or label. Blanks
+/// tie nothing: a field shows a line break as one. Two bars are the end of a table's row.
+fn is_tied(lead: &str, rest: &str) -> bool {
+    let next = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '*');
+    lead.matches([',', '(', '|', '，', '、', '،', '（']).count() == 1
+        && !next.starts_with(|c: char| c.is_lowercase() || ":：".contains(c))
 }
 
 /// What comes before the word for a version that a text ends with, and that word.

@@ -13,6 +13,7 @@ mod history;
 mod layout;
 mod masthead;
 mod mention;
+mod numbers;
 mod pager;
 mod picture;
 mod problems;

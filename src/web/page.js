@@ -6,7 +6,8 @@ const field = form.elements.q;
 const main = document.querySelector("main");
 const announcer = document.querySelector(".announcer");
 const isNarrow = () => matchMedia("(width < 56rem)").matches;
-const hasCitation = () => field.value.includes("policy:/");
+const documents = new URL("document/", form.action).pathname;
+const hasCitation = () => field.value.includes("policy:/") || field.value.includes(documents);
 const here = () => location.pathname + location.search;
 
 /** In pixels from the top: just below where a cited heading comes to rest. */
@@ -111,12 +112,14 @@ function shortenQuery() {
     return;
   }
   const version = `(?<![a-z])(?:${field.dataset.versionWords})[^\\p{L}\\p{N}]*\\d`;
-  const pieces = field.value.split(new RegExp(`(?=policy:/|${version})`, "iu"));
-  // In an address, a letter of another script takes up to nine bytes.
+  const pieces = field.value.split(new RegExp(`(?=policy:/|/document/|${version})`, "iu"));
+  // In an address, a letter of another script takes up to nine bytes. The server reads the numbers
+  // within 30 characters of a citation.
   const shorten = (piece) => {
-    const [start] = piece.match(/^.{0,20}[\p{ASCII}\P{L}]{0,210}/su);
+    const [start] = piece.match(/^.{0,20}[\p{ASCII}\P{L}]{0,210}.{0,30}/su);
     const rest = [...piece.slice(start.length)];
-    return rest.length > 25 ? `${start} … ${rest.slice(-20).join("")}` : piece;
+    const [end] = rest.slice(-230).join("").match(/.{0,30}(?:https?:\/\/\S*)?$/su);
+    return rest.length > end.length + 5 ? `${start} … ${end}` : piece;
   };
   field.value = pieces.map(shorten).join("");
 }

@@ -18,8 +18,9 @@ pub fn show(visit: &mut Visit) -> Result<Response> {
     if typed.trim().is_empty() {
         return contents::show(visit);
     }
-    if citation::is_meant(&typed) {
-        return cited::show(visit, &typed);
+    let pasted = visit.addresses.as_citations(&typed);
+    if citation::is_meant(&pasted) {
+        return cited::show(visit, &pasted);
     }
     let Some((query, mut found)) = answer(visit, &typed)? else {
         let content = html! { .column { h1.caption data-announce { "Keep typing" } } };
@@ -126,7 +127,7 @@ impl Entry<'_> {
                     a data-stop href=[address] { (self.marked(&found.title)) }
                 }
                 p.place {
-                    @if found.is_staff_only { (layout::staff_only()) }
+                    @if found.is_staff_only { (layout::restricted()) }
                     (self.file(found))
                     @if let Some(page) = found.page { " · page " (page) }
                     " · " time { (found.date.strftime("%-d %b %Y")) }

@@ -230,6 +230,14 @@ inBoth("a version that is named far from its citation is offered, and the keys r
   assert.doesNotMatch(await page.locator("article").textContent(), /A later thought/);
 });
 
+inBoth("a long text keeps the page's own address, and the numbers near it", {}, async (page) => {
+  fs.appendFileSync(file("warranty-policy.md"), "\nOne more thought.\n");
+  const filler = "返品について。".repeat(400);
+  await paste(page, `${filler} ${home}document/larkfield/warranty-policy（第1版）${filler}`);
+  await heading(page, "Which version is meant?");
+  await page.getByRole("link", { name: "version 1", exact: true }).waitFor();
+});
+
 inChromium("lists, notes and tables go on in the next page of a huge document", {}, async (page, t) => {
   const many = (line) => Array.from({ length: 600 }, (_, n) => line(n + 1, "word ".repeat(200))).join("\n");
   const clauses = many((n, words) => `1. Clause ${n}[^${n}] ${words}`);

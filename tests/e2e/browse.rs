@@ -270,11 +270,11 @@ fn a_huge_document_comes_in_pages_and_a_large_folder_by_its_folders() {
 }
 
 #[test]
-fn a_match_says_if_it_is_staff_only() {
+fn a_match_says_if_it_is_restricted() {
     let site = Site::with(&[("a.md", page("A", "Herons")), ("b.md", staff_page("B", "Egrets"))]);
     let browser = Browser::on(&site, STAFF);
-    assert_mentions(browser.page("search?q=egrets"), "Staff only");
-    assert!(!browser.page("search?q=herons").contains("Staff only"));
+    assert_mentions(browser.page("search?q=egrets"), "Restricted");
+    assert!(!browser.page("search?q=herons").contains("Restricted"));
 }
 
 fn at_version_three() -> (Site, Browser) {
@@ -317,12 +317,46 @@ fn a_version_in_doubt_is_offered_beside_the_one_that_opens() {
             "loans/sections/terms#terms loans/versions/1?anchor=terms",
         ),
         ("@ is about Java version 17", "loans"),
+        ("Source: @\n\nVersion 1 allowed only 10 days.", "loans loans/versions/1"),
+        ("Now: @ Version 1: policy://docs/maps", "loans loans/versions/1 maps"),
     ] {
         let html = browser.page(&pasting(form));
         assert_eq!(between(&html, "data-stop href=\"/document/docs/", "\"").join(" "), offered);
         assert_mentions(between(&html, "notice\">", "</p>")[0], "version 1");
     }
     assert_eq!(browser.redirect(&pasting("@ at version 3")), "/document/docs/loans");
+}
+
+#[test]
+fn a_number_near_a_citation_is_offered_if_it_could_be_an_earlier_version() {
+    let (_site, browser) = at_version_three();
+    let pasting = |form: &str| searching(&form.replace('@', "policy://docs/loans"));
+    let forms = "@ (ver. 1)|@, revision 1|@ (version no. 1)|@, version one|@, version 1.0|\
+        @（第1版）|@（版本１）|@ (الإصدار ١)|@ в версии 1|The first edition of @|@ and @ (rev 1)";
+    for form in forms.split('|') {
+        let html = browser.page(&pasting(form));
+        let offered = between(&html, "data-stop href=\"/document/docs/", "\"");
+        assert_eq!(offered, ["loans", "loans/versions/1"], "{form}");
+    }
+    assert_eq!(browser.redirect(&pasting("@ gives 3 or 14 days")), "/document/docs/loans");
+    assert_eq!(
+        browser.redirect(&pasting("@/versions/2: 1 week")),
+        "/document/docs/loans/versions/2"
+    );
+}
+
+#[test]
+fn an_anchor_and_the_pages_own_address_open_at_their_section() {
+    let (_site, browser) = at_version_three();
+    let terms = "/document/docs/loans/sections/terms#terms";
+    assert_eq!(browser.redirect(&searching("policy://docs/loans#terms")), terms);
+    let own = format!("http://{}{}document/docs/loans", browser.host, browser.root);
+    assert_eq!(browser.redirect(&searching(&format!("See [Loans]({own}#terms)."))), terms);
+    assert_eq!(
+        browser.redirect(&searching(&format!("{own}/versions/1/sections/terms#terms"))),
+        "/document/docs/loans/versions/1/sections/terms#terms"
+    );
+    assert_mentions(browser.get(&searching("policy://docs/loans#fines")).body, "no section");
 }
 
 #[test]
