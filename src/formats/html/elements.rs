@@ -3,7 +3,9 @@
 use html5ever::LocalName;
 
 use super::Tag;
-use crate::formats::tree::{Alignment, Builder, Cell, Element, Handle, Node, Panel, Target};
+use crate::formats::tree::{
+    Alignment, Builder, Cell, Element, Handle, Node, Numbering, Numerals, Order, Panel, Target,
+};
 
 /// A cell is read as covering no more, since each costs a mark in the plain text.
 const MAX_COLUMN_SPAN: u8 = 32;
@@ -23,8 +25,8 @@ fn role(name: &str) -> Role {
         "p" | "dt" | "dd" | "figcaption" => Element::Paragraph,
         "pre" => Element::CodeBlock,
         "blockquote" => Element::Quote,
-        "ul" | "ol" => Element::List { start: (name == "ol").then_some(1), is_contents: false },
-        "li" => Element::Item,
+        "ul" | "ol" => Element::list((name == "ol").then_some(1)),
+        "li" => Element::Item(None),
         "table" => Element::Table,
         "tr" => Element::Row { is_header: false },
         "td" | "th" => Element::Cell(Cell::default()),
@@ -65,6 +67,28 @@ pub fn needs_closing(name: &str) -> bool {
 fn joins_words_in_names(name: &str) -> bool {
     matches!(name, "a" | "abbr" | "b" | "code" | "del" | "em" | "i" | "ins" | "kbd" | "mark")
         || matches!(name, "small" | "span" | "strong" | "sub" | "sup" | "u")
+}
+
+fn integer(tag: &Tag, attribute: &str) -> Option<i32> {
+    tag.attribute(attribute)?.trim().parse().ok()
+}
+
+fn numbered_list(tag: &Tag) -> Element {
+    let numerals = match tag.attribute("type") {
+        Some("a") => Numerals::LowerAlpha,
+        Some("A") => Numerals::UpperAlpha,
+        Some("i") => Numerals::LowerRoman,
+        Some("I") => Numerals::UpperRoman,
+        _ => Numerals::Decimal,
+    };
+    let start = integer(tag, "start");
+    let order = match (tag.attribute("reversed"), start) {
+        (None, _) => Order::Up,
+        (Some(_), Some(_)) => Order::Down,
+        (Some(_), None) => Order::DownToOne,
+    };
+    let numbering = Numbering { numerals, order };
+    Element::List { start: start.or(Some(1)), numbering, is_contents: false }
 }
 
 /// Reads tags that may have other markup between them.
@@ -178,15 +202,13 @@ impl Reader {
     }
 
     fn block(&mut self, element: Element, tag: &Tag, tree: &mut Builder) -> Handle {
-        let number = |name| tag.attribute(name).and_then(|value| value.trim().parse::<u32>().ok());
-        let more = |name, most: u8| (number(name).unwrap_or(1).clamp(1, most.into()) - 1) as u8;
+        let more =
+            |name, most: u8| (integer(tag, name).unwrap_or(1).clamp(1, most.into()) - 1) as u8;
         let element = match element {
-            Element::List { start: Some(first), is_contents } => {
-                Element::List { start: number("start").or(Some(first)), is_contents }
-            }
-            Element::Item => {
+            Element::List { start: Some(_), .. } => numbered_list(tag),
+            Element::Item(_) => {
                 self.close_sibling(&["li"], &["ul", "ol"], tree);
-                element
+                Element::Item(integer(tag, "value"))
             }
             Element::Row { .. } | Element::Cell(_) if !self.is_in_table() => Element::Paragraph,
             Element::Row { .. } => {

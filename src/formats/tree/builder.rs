@@ -1,7 +1,7 @@
 //! Making a well-formed tree from markup that need not be: Markdown, HTML and a site generator's
 //! tags open and close their elements without regard for each other.
 
-use super::{Element, LinkKind, Node, SectionNames, Span, Target, Tree, shapes};
+use super::{Element, LinkKind, Node, Order, SectionNames, Span, Target, Tree, shapes};
 use crate::text::{count_lines, up_to};
 
 /// Deeper containers are left out, and their content stays.
@@ -220,10 +220,10 @@ impl Builder {
         self.close_leaf();
         let is_in_list = matches!(self.open_elements().next(), Some(Element::List { .. }));
         match block {
-            Element::Item if !is_in_list => {
-                self.open(Element::List { start: None, is_contents: false });
+            Element::Item(_) if !is_in_list => {
+                self.open(Element::list(None));
             }
-            Element::Item | Element::List { .. } => {}
+            Element::Item(_) | Element::List { .. } => {}
             _ if is_in_list => self.close_from(self.opened.len() - 1),
             _ => {}
         }
@@ -244,8 +244,15 @@ impl Builder {
         match element {
             Element::Heading { level, .. } => self.heading(level),
             Element::Paragraph if self.is_bold_heading(node) => Element::BoldHeading,
-            Element::List { start, .. } => {
-                Element::List { start, is_contents: shapes::is_contents(&self.tree, node) }
+            Element::List { mut start, numbering, .. } => {
+                if numbering.order == Order::DownToOne {
+                    start = Some(self.count_items(node));
+                }
+                Element::List {
+                    start,
+                    numbering,
+                    is_contents: shapes::is_contents(&self.tree, node),
+                }
             }
             Element::Row { .. } => {
                 let is_empty_cell = |pair: &&[(Node, u32)]| {
@@ -262,6 +269,20 @@ impl Builder {
         }
     }
 
+    /// Of the list that ends here, without those of the lists in it.
+    fn count_items(&self, list: usize) -> i32 {
+        let (mut items, mut depth) = (0, 0);
+        for (node, _) in &self.tree.nodes[list + 1..] {
+            match node {
+                Node::Open(Element::List { .. }) => depth += 1,
+                Node::Close(Element::List { .. }) => depth -= 1,
+                Node::Open(Element::Item(_)) if depth == 0 => items += 1,
+                _ => {}
+            }
+        }
+        items
+    }
+
     fn heading(&mut self, level: u8) -> Element {
         let source = self.name_source.take().unwrap_or_default();
         let names = &mut self.tree.section_names;
@@ -275,7 +296,7 @@ impl Builder {
 
     fn is_bold_heading(&self, paragraph: usize) -> bool {
         let is_aside =
-            |element| matches!(element, Element::Item | Element::Cell(_) | Element::Quote);
+            |element| matches!(element, Element::Item(_) | Element::Cell(_) | Element::Quote);
         shapes::is_bold_line(&self.tree, paragraph) && !self.open_elements().any(is_aside)
     }
 }

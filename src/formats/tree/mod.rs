@@ -64,10 +64,12 @@ pub enum Element {
 
     Quote,
     List {
-        start: Option<u32>,
+        start: Option<i32>,
+        numbering: Numbering,
         is_contents: bool,
     },
-    Item,
+    /// With its own number, from which the list counts on.
+    Item(Option<i32>),
     Table,
     Row {
         is_header: bool,
@@ -86,6 +88,31 @@ pub enum Element {
     Link(LinkKind, Span),
     /// It holds its description.
     Image,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Numbering {
+    pub numerals: Numerals,
+    pub order: Order,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Numerals {
+    #[default]
+    Decimal,
+    LowerAlpha,
+    UpperAlpha,
+    LowerRoman,
+    UpperRoman,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Order {
+    #[default]
+    Up,
+    Down,
+    /// The list starts at the number of its items.
+    DownToOne,
 }
 
 /// Blocks under a label.
@@ -145,6 +172,11 @@ impl Tree {
 }
 
 impl Element {
+    /// One with bullets, or with plain numbers from `start` on.
+    pub fn list(start: Option<i32>) -> Self {
+        Self::List { start, numbering: Numbering::default(), is_contents: false }
+    }
+
     pub fn is_inline(self) -> bool {
         use Element::*;
         matches!(self, Emphasis | Strong | Struck | Marked | Code | Superscript | Subscript)

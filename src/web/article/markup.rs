@@ -4,7 +4,9 @@ use foldhash::HashMap;
 use html_escape::{encode_double_quoted_attribute as encode_attribute, encode_text_to_string};
 
 use super::Passage;
-use crate::formats::tree::{Alignment, Cell, Element, Node, Panel, Target, Tone, Tree};
+use crate::formats::tree::{
+    Alignment, Cell, Element, Node, Numbering, Numerals, Order, Panel, Target, Tone, Tree,
+};
 use crate::text::clip;
 use crate::web::writing::Writing;
 
@@ -77,7 +79,10 @@ impl Writer<'_, '_> {
             Element::Heading { section, .. } => {
                 format!(r#" id="{}""#, self.tree.section_name(section as usize))
             }
-            Element::List { start: Some(start), .. } => format!(r#" start="{start}""#),
+            Element::List { start: Some(start), numbering, .. } => {
+                list_attributes(start, numbering)
+            }
+            Element::Item(Some(number)) => format!(r#" value="{number}""#),
             Element::Cell(cell) => cell_attributes(cell),
             Element::Panel(Panel::Callout(tone)) => {
                 format!(r#" class="alert {}""#, class(tone))
@@ -106,7 +111,7 @@ impl Writer<'_, '_> {
 
     /// The attribute, for a block of a document that has words of both directions.
     fn direction(&self, element: Element, place: usize) -> &'static str {
-        let follows_outer = matches!(element, Element::Item | Element::Row { .. });
+        let follows_outer = matches!(element, Element::Item(_) | Element::Row { .. });
         let writing = self.setting.writing;
         if !writing.is_mixed || element.is_inline() || follows_outer {
             return "";
@@ -149,7 +154,7 @@ impl Writer<'_, '_> {
             Element::Quote | Element::Panel(Panel::Callout(_)) => "blockquote",
             Element::List { start: Some(_), .. } => "ol",
             Element::List { start: None, .. } => "ul",
-            Element::Item => "li",
+            Element::Item(_) => "li",
             Element::Table => "table",
             Element::Row { .. } => "tr",
             Element::Cell(Cell { is_header: true, .. }) => "th",
@@ -243,6 +248,18 @@ fn class(tone: Tone) -> &'static str {
         Tone::Warning => "alert-warning",
         Tone::Danger => "alert-danger",
     }
+}
+
+fn list_attributes(start: i32, Numbering { numerals, order }: Numbering) -> String {
+    let numerals = match numerals {
+        Numerals::Decimal => "",
+        Numerals::LowerAlpha => r#" type="a""#,
+        Numerals::UpperAlpha => r#" type="A""#,
+        Numerals::LowerRoman => r#" type="i""#,
+        Numerals::UpperRoman => r#" type="I""#,
+    };
+    let order = if order == Order::Up { "" } else { " reversed" };
+    format!(r#" start="{start}"{numerals}{order}"#)
 }
 
 fn cell_attributes(cell: Cell) -> String {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::markup::{Setting, Writer};
-use crate::formats::tree::{Element, Node, Tree};
+use crate::formats::tree::{Element, Node, Order, Tree};
 
 pub const PART_BYTES: usize = 512 << 10;
 /// What a node without text counts for.
@@ -109,6 +109,13 @@ impl Start {
         match node {
             Node::Open(element) => {
                 self.section += usize::from(matches!(element, Element::Heading { .. }));
+                if let (
+                    Element::Item(Some(own)),
+                    Some((Element::List { start: Some(number), .. }, _)),
+                ) = (element, self.opened.last_mut())
+                {
+                    *number = own;
+                }
                 self.opened.push((element, place..place));
             }
             Node::Close(_) => match (self.opened.pop(), self.opened.last_mut()) {
@@ -118,9 +125,12 @@ impl Start {
                     *head = row.start..place + 1
                 }
                 (
-                    Some((Element::Item, _)),
-                    Some((Element::List { start: Some(number), .. }, _)),
-                ) => *number = number.saturating_add(1),
+                    Some((Element::Item(_), _)),
+                    Some((Element::List { start: Some(number), numbering, .. }, _)),
+                ) => {
+                    *number =
+                        number.saturating_add(if numbering.order == Order::Up { 1 } else { -1 })
+                }
                 _ => {}
             },
             _ => {}

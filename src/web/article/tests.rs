@@ -100,6 +100,24 @@ fn a_long_list_counts_on_in_its_next_part() {
 }
 
 #[test]
+fn a_list_keeps_its_authors_numbers() {
+    for (text, expected) in [
+        ("<ol><li value=7>a<li>b</ol>", r#"<ol start="1"><li value="7">a</li><li>b"#),
+        ("<ol type=a start=3><li>a</ol>", r#"<ol start="3" type="a">"#),
+        ("<ol type=I start=-2 reversed><li>a</ol>", r#"<ol start="-2" type="I" reversed>"#),
+        ("<ol reversed><li>a<ul><li>b</ul><li>c</ol>", r#"<ol start="2" reversed>"#),
+        ("<ol type='x\"'><li value='x\"'>a</ol>", r#"<ol start="1"><li>a"#),
+    ] {
+        let html = pages(text).concat();
+        assert!(html.contains(expected), "{html}");
+    }
+    let items = format!("<li>{}\n", "word ".repeat(200)).repeat(PART_BYTES / 900);
+    let pages = pages(&format!("<ol type=i reversed><li value=9000>a\n{items}</ol>"));
+    let next = 9000 - pages[0].matches("<li").count();
+    assert!(pages[1].contains(&format!(r#"<ol start="{next}" type="i" reversed>"#)));
+}
+
+#[test]
 fn nesting_is_bounded() {
     let html = pages(&format!("{} a\n\n{}", ">".repeat(9000), "<ul><li>".repeat(9000))).concat();
     assert!(html.matches("<blockquote").count() < 100);

@@ -106,10 +106,8 @@ impl Reader<'_> {
             Tag::CodeBlock(CodeBlockKind::Indented) => return self.start_code(""),
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => return self.start_code(&info),
             Tag::BlockQuote(_) => Element::Quote,
-            Tag::List(start) => {
-                Element::List { start: start.map(|start| start as u32), is_contents: false }
-            }
-            Tag::Item => Element::Item,
+            Tag::List(start) => Element::list(start.map(|start| start as i32)),
+            Tag::Item => Element::Item(None),
             Tag::FootnoteDefinition(name) => Element::Footnote(self.footnote(&name)),
             Tag::Table(alignments) => {
                 self.table.alignments = alignments;
