@@ -28,6 +28,12 @@ pub struct FetchArguments {
 #[derive(Serialize, JsonSchema)]
 pub struct Results {
     results: Vec<Source>,
+    /// The results are unlikely to answer.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    weak: bool,
+    /// What to know beside them, such as that a spelling was corrected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -60,7 +66,7 @@ impl From<SearchResult> for Results {
             url: found.url.unwrap_or(found.cite),
             metadata: None,
         });
-        Self { results: results.collect() }
+        Self { results: results.collect(), weak: found.weak, notice: found.notice }
     }
 }
 

@@ -37,6 +37,12 @@ fn chatgpt_alone_gets_search_and_fetch() {
         assert_eq!(fetched["text"], page("Tides", "High water is at noon."));
         assert_mentions(&fetched["url"], "harbour/tides/versions/1-");
         assert_eq!(ask("fetch", json!({"id": WAGES}))["result"]["isError"], true);
+
+        let query = json!({"query": "noon parking permit refund deadline"});
+        let own = ask("search_knowledge", query.clone())["result"]["structuredContent"].take();
+        let alias = both_forms(ask("search", query));
+        assert!(alias["weak"] == true && alias["notice"].is_string(), "{alias}");
+        assert_eq!(alias["notice"], own["notice"]);
     }
 }
 
