@@ -91,12 +91,24 @@ impl TokenCommand {
 
 fn member(user: &str, tenant: Option<&str>, rules: &Rules) -> Result<Member, Failure> {
     if !rules.tenants.values().any(|tenant| tenant.members.contains_key(&user_key(user))) {
-        return Err(Failure::Other(format!(
-            "{user:?} is not a member of any tenant. Add the user in {FILE_NAME}, like this:\n  \
-             [tenants.docs]\n  path = \".\"\n  members = {{ {user:?} = \"read_only\" }}"
-        )));
+        let advice = how_to_add(user, tenant, rules);
+        return Err(Failure::Other(format!("{user:?} is not a member of any tenant. {advice}")));
     }
     Ok(Member::named(user, tenant, rules)?)
+}
+
+fn how_to_add(user: &str, tenant: Option<&str>, rules: &Rules) -> String {
+    let entry = format!("{user:?} = \"read_only\"");
+    if !rules.names_tenants {
+        return format!(
+            "Add the user in {FILE_NAME}, like this:\n  \
+             [tenants.docs]\n  path = \".\"\n  members = {{ {entry} }}"
+        );
+    }
+    let asked = tenant.and_then(|name| rules.tenant_named(name));
+    let names = rules.tenants.keys().filter(|name| asked.is_none_or(|own| own == name.as_str()));
+    let tables: Vec<_> = names.map(|name| format!("[tenants.{name}]")).collect();
+    format!("In {FILE_NAME}, add {entry} to the `members` of {}", tables.join(" or "))
 }
 
 fn create(

@@ -65,6 +65,16 @@ fn restoring_a_backup_revives_no_token() {
 }
 
 #[test]
+fn the_advice_for_an_unknown_user_names_the_tenants_there_are() {
+    let site = site("");
+    let all = "`members` of [tenants.harbour] or [tenants.meadow]";
+    site.token_command("create", &["--user", "zoe"]).fails(1, all);
+    site.token_command("create", &["--user", "zoe", "--tenant", "meadow"])
+        .fails(1, "`members` of [tenants.meadow]");
+    Site::new().token_command("create", &["--user", "zoe"]).fails(1, "[tenants.docs]");
+}
+
+#[test]
 fn mistakes_name_the_next_step() {
     let site = site("");
     site.token_command("create", &["--user", "nobody"]).fails(1, "members");
