@@ -4,7 +4,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use crate::model::path;
 
@@ -20,11 +20,11 @@ const ALL_VERSIONS: &str = "versions versioned";
 /// Words that may stand beside the others.
 const OTHERS: &str = "docs of x";
 
-/// Nearly every name fails at its first word, by one look in here.
-static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+/// Each word, with its list. Nearly every name fails at its first word, by one look in here.
+static KNOWN: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     [OUTDATED, UNRELEASED, CURRENT, VERSION, ALL_VERSIONS, OTHERS]
-        .iter()
-        .flat_map(|list| list.split(' '))
+        .into_iter()
+        .flat_map(|list| list.split(' ').map(move |word| (word, list)))
         .collect()
 });
 
@@ -160,10 +160,9 @@ impl Edition {
     /// Takes in a name if all of it tells the edition. A whole number may be a year or a chapter.
     fn take(&mut self, name: &str) -> bool {
         let words = || name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-        if !words().all(|word| KNOWN.contains(word)) {
-            return false;
-        }
-        let has = |list| words().any(|word| is_among(word, list));
+        let lists: Option<Vec<&str>> = words().map(|word| KNOWN.get(word).copied()).collect();
+        let Some(lists) = lists else { return false };
+        let has = |list| lists.contains(&list);
         let version = numbers(name.trim_matches(|c: char| !c.is_ascii_digit()));
         let is_dotted = name.starts_with(|c: char| c.is_ascii_digit())
             && name.contains('.')
@@ -176,9 +175,9 @@ impl Edition {
             () => return false,
         };
         self.status = self.status.min(status);
-        self.may_be_chapter |= words().next().is_none();
+        self.may_be_chapter |= lists.is_empty();
         self.version.extend(version.into_iter().flatten());
-        let is_telling = |word: &&str| is_among(word, OUTDATED) || is_among(word, UNRELEASED);
+        let is_telling = |word: &&str| [OUTDATED, UNRELEASED].contains(&KNOWN[*word]);
         self.words.extend(words().filter(is_telling).map(str::to_owned));
         true
     }

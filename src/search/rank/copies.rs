@@ -101,7 +101,7 @@ impl<'a> Copies<'a> {
         if !has_editions && self.all_differ(&docs) {
             return;
         }
-        docs.sort_by_key(|&doc| &self.scope.document(doc).id);
+        docs.sort_by_cached_key(|&doc| &self.scope.document(doc).id);
         let path = |&doc| {
             if has_editions {
                 EditionPath::of(self.scope.document(doc).local_path())
@@ -120,11 +120,11 @@ impl<'a> Copies<'a> {
         for same_text in groups.into_values().filter(|group| group.len() > 1) {
             // A copy under another name is about another subject, as a template is before it is filled in.
             let mut by_name = HashMap::<_, Vec<_>>::default();
+            let mut names = HashMap::default();
             for (current, doc, edition) in same_text {
-                by_name
-                    .entry(EditionPath::of(current.local_path()).into_file_name())
-                    .or_default()
-                    .push((doc, edition));
+                let name_of = || EditionPath::of(current.local_path()).into_file_name();
+                let name = names.entry(current.key).or_insert_with(name_of).clone();
+                by_name.entry(name).or_default().push((doc, edition));
             }
             by_name
                 .into_values()
