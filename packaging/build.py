@@ -53,7 +53,7 @@ def third_party_notices(system: str) -> str:
             if re.match("licen[cs]e|copying|notice", file.name, re.I) and file.suffix != ".rs" and file.is_file():
                 holders[file.read_text("utf-8", "replace").strip()].add(name)
     texts = [f"From {', '.join(sorted(crates))}:\n\n{text}" for text, crates in holders.items()]
-    summary = "Pressmark is built with these crates. Their source is at https://crates.io.\n\n" + "\n".join(names)
+    summary = "Pressmark is built with these published Rust crates, which include their source.\n\n" + "\n".join(names)
     return f"\n\n{'=' * 79}\n".join([summary, *texts]) + "\n"
 
 

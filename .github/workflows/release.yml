@@ -60,7 +60,7 @@ jobs:
           docker exec pressmark pressmark search /docs "I was charged twice" --user omar | grep "cite: policy://"
 
   draft:
-    if: github.ref_type == 'tag'
+    if: github.event_name == 'push'
     needs: [packages, image]
     runs-on: ubuntu-24.04
     timeout-minutes: 15

@@ -65,6 +65,8 @@ fn name_after(folder: &Path) -> String {
     let name = slug::of(&folder.file_name().unwrap_or_default().to_string_lossy());
     match name[..name.len().min(MAX_NAME_LENGTH)].trim_end_matches('-') {
         "" => DEFAULT_NAME.to_owned(),
+        // Claude Code keeps these for itself.
+        name @ ("workspace" | "computer-use" | "claude-in-chrome") => format!("{name}-docs"),
         name => name.to_owned(),
     }
 }
