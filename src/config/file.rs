@@ -5,9 +5,15 @@ use std::{fs, io};
 
 use super::Rules;
 use crate::formats::markdown::decode;
+use crate::model::path::{name_behind_stub, stub_for};
 use crate::{Error, Result};
 
 pub(crate) const FILE_NAME: &str = "pressmark.toml";
+
+/// Whether a name is that of the rules on any system: in any letter case, or as iCloud's stub.
+pub(crate) fn names_rules(name: &str) -> bool {
+    name_behind_stub(name).unwrap_or(name).eq_ignore_ascii_case(FILE_NAME)
+}
 
 /// The folder's rules, if they differ from those in force and may replace them.
 pub(crate) fn load(folder: &Path, in_force: &Rules) -> Result<Option<Rules>> {
@@ -21,6 +27,11 @@ pub(crate) fn load(folder: &Path, in_force: &Rules) -> Result<Option<Rules>> {
         _ => Some(read(&path).map_err(refuse)?),
     };
     if source.is_none() {
+        if folder.join(stub_for(FILE_NAME)).exists() {
+            return Err(refuse(
+                "it is only in the cloud. In Finder, choose Keep Downloaded".into(),
+            ));
+        }
         refuse_misnamed(folder)?;
     }
     if source == in_force.source {
@@ -54,7 +65,9 @@ fn read(path: &Path) -> Result<String, String> {
 
 /// Refuses a folder whose rules stand in a folder around it.
 pub(crate) fn refuse_enclosed(folder: &Path) -> Result<()> {
-    if let Some(outer) = folder.ancestors().skip(1).find(|outer| outer.join(FILE_NAME).exists()) {
+    let has_rules =
+        |outer: &&Path| outer.join(FILE_NAME).exists() || outer.join(stub_for(FILE_NAME)).exists();
+    if let Some(outer) = folder.ancestors().skip(1).find(has_rules) {
         let message = format!(
             "these rules cover {}, which is not served without them. Serve {} instead, with \
              --tenant if it has several",

@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 pub(crate) use caller::user_key;
 pub use caller::{Credentials, Role};
-pub(crate) use file::{FILE_NAME, is_on_disk, load, refuse_enclosed};
+pub(crate) use file::{FILE_NAME, is_on_disk, load, names_rules, refuse_enclosed};
 pub(crate) use last_good::{LastGood, Reading};
 pub(crate) use patterns::{Pattern, Patterns};
 pub(crate) use serving::{HttpRules, OAuthRules, SecureUrl};

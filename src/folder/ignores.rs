@@ -8,6 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::repository::Repository;
 use crate::formats::markdown::decode;
+use crate::model::path::{name_behind_stub, stub_for};
 
 /// In rising precedence.
 pub const IGNORE_FILES: [&str; 2] = [".gitignore", ".pressmarkignore"];
@@ -22,6 +23,11 @@ pub struct Ignores {
 
 pub(super) fn is_left_out(name: &str) -> bool {
     name.starts_with('.') || name == "node_modules"
+}
+
+/// Also as iCloud's stub.
+pub(super) fn names_ignore_file(name: &str) -> bool {
+    IGNORE_FILES.contains(&name_behind_stub(name).unwrap_or(name))
 }
 
 impl Ignores {
@@ -52,9 +58,14 @@ impl Ignores {
     }
 
     pub fn with_files_in(self, folder: &Path) -> io::Result<Self> {
-        IGNORE_FILES
-            .iter()
-            .try_fold(self, |ignores, name| ignores.with_file(folder, &folder.join(name)))
+        IGNORE_FILES.iter().try_fold(self, |ignores, name| {
+            let file = folder.join(name);
+            if !file.exists() && folder.join(stub_for(name)).exists() {
+                let cause = "is only in the cloud. In Finder, choose Keep Downloaded";
+                return Err(io::Error::other(format!("{} {cause}", file.display())));
+            }
+            ignores.with_file(folder, &file)
+        })
     }
 
     fn with_file(self, folder: &Path, file: &Path) -> io::Result<Self> {

@@ -6,13 +6,13 @@ use std::io;
 use rayon::prelude::*;
 
 use super::conflicts::is_conflict_copy;
-use super::ignores::{IGNORE_FILES, Ignores, is_left_out};
+use super::ignores::{IGNORE_FILES, Ignores, is_left_out, names_ignore_file};
 use super::places::Places;
 use super::repository::{DOT_GIT, Repository};
 use super::stat::Stat;
 use super::survey::{Listed, Survey};
 use super::{is_being_saved, names, placeholders};
-use crate::config::{FILE_NAME, Rules};
+use crate::config::{FILE_NAME, Rules, names_rules};
 use crate::formats::may_be_document;
 use crate::model::{Problem, path};
 
@@ -42,16 +42,17 @@ impl Lister<'_> {
             .map(|entry| entry.map(|entry| (names::to_text(&entry.file_name()), entry)));
         let entries = named.collect::<io::Result<Vec<_>>>()?;
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        let has_rules = entries.iter().any(|(name, _)| names_rules(name));
         let mut found = Survey::default();
         if !folder.is_empty()
-            && (has(FILE_NAME)
+            && (has_rules
                 || self
                     .bounds
                     .separate_folders
                     .iter()
                     .any(|separate_folder| separate_folder == folder))
         {
-            let message = match has(FILE_NAME) {
+            let message = match has_rules {
                 true => format!(
                     "skipped, because it has a {FILE_NAME} of its own. Serve it apart, or move \
                      its rules to the top"
@@ -73,13 +74,13 @@ impl Lister<'_> {
             ignores = ignores.entering(&repository)?;
             found.settings_folders.extend(repository.settings_folders());
         }
-        if IGNORE_FILES.iter().any(|name| has(name)) {
+        if entries.iter().any(|(name, _)| names_ignore_file(name)) {
             let is_unsettled = || IGNORE_FILES.iter().any(|name| is_being_saved(&place.join(name)));
             let was_unsettled = is_unsettled();
             ignores = ignores.with_files_in(&place)?;
             found.unsettled.extend((was_unsettled || is_unsettled()).then(|| folder.to_owned()));
         }
-        let stubs = entries.iter().filter_map(|(name, _)| placeholders::name_behind_stub(name));
+        let stubs = entries.iter().filter_map(|(name, _)| path::name_behind_stub(name));
         for path in stubs.filter(|name| !has(name)).map(|name| path::join(folder, name)) {
             if self.bounds.rules.serves_kind_of(&path) && self.admits(&path, false, &ignores) {
                 found.skip(&path, placeholders::CAUSE);

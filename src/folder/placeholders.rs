@@ -27,8 +27,3 @@ pub fn is_placeholder(place: &Path) -> bool {
 pub fn is_placeholder(_: &Path) -> bool {
     false
 }
-
-/// Before macOS 14, iCloud replaced `a.md` by a stub named `.a.md.icloud`.
-pub fn name_behind_stub(name: &str) -> Option<&str> {
-    name.strip_prefix('.')?.strip_suffix(".icloud")
-}

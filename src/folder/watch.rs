@@ -15,13 +15,13 @@ use notify::{
 use parking_lot::{Mutex, RwLock};
 
 use super::coverage::{Coverage, silent_file_system};
-use super::ignores::{IGNORE_FILES, is_left_out};
+use super::ignores::{is_left_out, names_ignore_file};
 use super::lease::is_being_saved;
 use super::marker::Marker;
 use super::names;
 use super::places::Places;
 use super::repository::{self, DOT_GIT};
-use crate::config::FILE_NAME;
+use crate::config::names_rules;
 use crate::formats::may_be_document;
 use crate::index_dir::{FileId, IndexDir, resolve};
 use crate::model::path;
@@ -307,14 +307,14 @@ fn signal(places: &Places, place: &Path, kind: EventKind) -> Option<Signal> {
     let name = place.file_name().map(names::to_text).unwrap_or_default();
     let path = places.path_of(place);
     let is_exclude_list = repository::is_setting(place);
-    if is_exclude_list || name == FILE_NAME || IGNORE_FILES.contains(&name.as_str()) {
+    if is_exclude_list || names_rules(&name) || names_ignore_file(&name) {
         let folder =
             path.as_deref().filter(|_| !is_exclude_list).map_or("", path::parent).to_owned();
         // Half of such a file would open what the whole keeps out, so its close is waited for.
         let is_half = touch == Touch::Written && !place.is_symlink();
         return (!is_half).then_some(Signal {
             path: folder,
-            touch: if touch == Touch::Removed && name != FILE_NAME {
+            touch: if touch == Touch::Removed && !names_rules(&name) {
                 Touch::IgnoreFileRemoved
             } else {
                 Touch::Other

@@ -71,6 +71,16 @@ pub fn caseless(text: &str) -> String {
     }
 }
 
+/// Before macOS 14, iCloud replaced `a.md` by a stub named `.a.md.icloud`.
+pub fn name_behind_stub(name: &str) -> Option<&str> {
+    name.strip_prefix('.')?.strip_suffix(".icloud")
+}
+
+/// The name of that stub.
+pub fn stub_for(name: &str) -> String {
+    format!(".{name}.icloud")
+}
+
 /// The entries of a map whose path is `folder` or lies inside it.
 pub fn within<'a, K: Borrow<str> + Ord, V>(
     map: &'a BTreeMap<K, V>,

@@ -77,6 +77,20 @@ fn a_file_that_icloud_has_replaced_by_a_stub_is_reported_and_keeps_its_history()
 }
 
 #[test]
+fn rules_and_ignore_files_that_are_only_in_the_cloud_open_nothing() {
+    for stub in [".pressmark.toml.icloud", "..pressmarkignore.icloud", "..gitignore.icloud"] {
+        let site = Site::with(&[("diary.md", "Secret."), (stub, "bplist00")]);
+        site.run("list", &[]).fails(1, "only in the cloud");
+    }
+    for name in [".pressmark.toml.icloud", "Pressmark.toml", "..pressmarkignore.icloud"] {
+        let site = Site::with(&[("tents.md", "Pegs."), ("own/diary.md", "Secret.")]);
+        site.write(format!("own/{name}"), "bplist00");
+        assert_eq!(site.reader().list("path"), ["tents.md"], "{name}");
+        assert_eq!(site.problems(), ["own"]);
+    }
+}
+
+#[test]
 fn a_path_of_more_than_260_characters_is_served() {
     let path = "a-folder-with-a-long-name/".repeat(12) + "tents.md";
     let site = Site::with(&[(&path, "Pegs.")]);
