@@ -146,7 +146,7 @@ fn breaking_the_rules_undoes_no_change_that_indexing_has_not_reached() {
     server.peer(&token).ask("tools/list", json!({})).expect(200);
     site.append(CONFIG, "oops");
     server.peer(&token).ask("tools/list", json!({})).expect(200);
-    writing.unlock().unwrap();
+    drop(writing);
     client.assert_refused(WAGES);
     assert_mentions(client.read(TIDES), "surge");
 }

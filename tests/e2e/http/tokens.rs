@@ -100,7 +100,7 @@ fn tokens_and_the_handshake_do_not_wait_for_indexing() {
     server.at("/healthz").get().expect(200);
     server.at("/readyz").get().expect(503);
 
-    indexing.unlock().unwrap();
+    drop(indexing);
     clients.iter_mut().for_each(|client| assert_eq!(client.list("uri"), [TIDES]));
     wait_until("readiness", || server.at("/readyz").get().status() == 200);
 }

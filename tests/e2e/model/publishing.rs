@@ -99,6 +99,7 @@ impl Model {
         let files = files_below(&self.site.docs.join(folder)).into_iter();
         files
             .map(|file| file.strip_prefix(&self.site.docs).unwrap().display().to_string())
+            .map(|file| file.replace('\\', "/"))
             .collect()
     }
 

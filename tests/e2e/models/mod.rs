@@ -133,6 +133,7 @@ fn what_another_program_put_in_hf_home_works_offline_and_is_not_fetched_again() 
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the first release did not run on Windows")]
 fn a_model_that_the_first_release_downloaded_is_still_used() {
     let setting = Setting::with(&[]);
     let folder = "home/.cache/pressmark/models/shop/words";

@@ -132,6 +132,7 @@ fn mistakes_about_groups_are_refused_by_name() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no ? in a file's name")]
 fn matches_and_reads_link_to_the_tenants_site() {
     let rules = "[tenants.docs]\npath = '.'\nsite = 'https://help.example/{path}/'";
     let site = Site::with(&[(CONFIG, rules), ("a b/q?#é.md", "# Steps\n\n## Late pay\n\nSoon.\n")]);

@@ -8,6 +8,7 @@ use super::*;
 const EXCLUDING: &str = "exclude = ['office/']\n[tenants.mill]\npath = '.'\n";
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows does not move a store that is in use")]
 fn a_running_server_hands_what_patterns_hid_on_to_a_new_index() {
     for (rules, is_rebuilt) in [(RULES, false), (RULES, true), (EXCLUDING, false)] {
         println!("{rules}, rebuilt: {is_rebuilt}");
